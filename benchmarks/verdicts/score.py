@@ -18,7 +18,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import faults
 import numpy as np
-from record import write_case
+from record import inputs_of, write_case
 
 from harness.formats.results import Cell, Difference
 from harness.formats.runtimes import Runtime
@@ -74,10 +74,10 @@ def judge(
 ) -> Iterator[Trial]:
     """`changes` keeps what the faults inside a model did, which is the same for each release."""
     (name, data, environment), precision = record.parts[-4:-1], record.stem
-    cell = Cell.model_validate(json.loads(record.read_text())["cell"])
-    inputs = options.models / name / "real.npz" if data == "real" else record.with_name("inputs.npz")
+    facts, model = json.loads(record.read_text()), options.models / name
+    cell, inputs = Cell.model_validate(facts["cell"]), inputs_of(lab, model, data, record.parents[3])
     with tempfile.TemporaryDirectory() as scratch:
-        variant = write_case(Path(scratch), options.models / name, inputs, precision)
+        variant = write_case(Path(scratch, "case"), model, [inputs], facts["settings"])
         prepared = lab.preparer.prepare(variant, cell.applied.get("route"))
     flags = list(filter(None, cell.applied.get("model_flags", "").split(",")))
     checker = Checker(variant, prepared, Runtime(cell.runtime), lab.preparer.references, cell, False, flags)
@@ -90,7 +90,7 @@ def judge(
         print(name, data, engine, precision, *said, flush=True)
         return Trial(name, data, engine, precision, "healthy", outcome(found), error)
 
-    yield healthy(environment, outputs := dict(np.load(record.with_suffix(".npz"))))
+    yield healthy(environment, outputs := dict(np.load(record.with_suffix(".first.npz"))))
     if (key := (name, data, precision, feed.reference.path)) not in changes:
         changes[key] = list(faults.in_model(feed.reference.path, arrays))
         if options.openvino:
@@ -164,7 +164,7 @@ def main() -> None:
     records = [each for each in found if not (options.seen and each.parts[-4] in UNSEEN)]
     with tempfile.TemporaryDirectory() as scratch, Lab(Settings(out=Path(scratch))) as lab:
         for record in records:
-            if record.with_suffix(".npz").exists():
+            if record.with_suffix(".first.npz").exists():
                 trials += judge(lab, record, changes, options)
     report(trials)
     report_cost(records)
