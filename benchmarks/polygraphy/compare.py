@@ -17,9 +17,10 @@ from pathlib import Path
 from harness import api
 
 
-def with_harness(python: str, cases: list[Path], out: Path) -> dict[str, tuple[str, str]]:
+def with_harness(python: str, cases: list[Path], out: Path, level: str) -> dict[str, tuple[str, str]]:
     """For each case, its outcome or the stage that failed, and why."""
-    cells = api.run(cases, environments=[f"interpreter={python}"], settings=api.Settings(out=out)).cells
+    where, changes = [f"interpreter={python}"], [f"optimization_level={level}"] if level else []
+    cells = api.run(cases, environments=where, changes=changes, settings=api.Settings(out=out)).cells
     stopped = ("error", "crash", "hang")
     return {
         cell.case: (
@@ -30,11 +31,12 @@ def with_harness(python: str, cases: list[Path], out: Path) -> dict[str, tuple[s
     }
 
 
-def with_polygraphy(python: str, cases: list[Path]) -> tuple[dict[str, str], str]:
+def with_polygraphy(python: str, cases: list[Path], level: str) -> tuple[dict[str, str], str]:
     """The same, and its log. It goes on in a new process after each case that kills one."""
     script, results, log = Path(__file__).with_name("with_polygraphy.py"), {}, ""
     while left := [case for case in cases if case.name not in results]:
-        done = subprocess.run([python, script, *left], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        command = [python, script, level, *left]
+        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         text = done.stdout.decode(errors="replace")
         if not (reached := re.findall(r"^STAGE (.*)", text, re.MULTILINE)):
             raise SystemExit(f"Polygraphy did not start:\n{text}")
@@ -48,10 +50,11 @@ def main() -> None:
     parser.add_argument("python", type=os.path.abspath)
     parser.add_argument("cases", type=Path, nargs="+")
     parser.add_argument("--out", type=Path, default="reports/polygraphy", help="for the logs of both")
+    parser.add_argument("--level", default="", help="the builder's optimisation level for both, from 8.6")
     arguments = parser.parse_args()
     with ThreadPoolExecutor() as pool:
-        pending = pool.submit(with_polygraphy, arguments.python, arguments.cases)
-        ours = with_harness(arguments.python, arguments.cases, arguments.out)
+        pending = pool.submit(with_polygraphy, arguments.python, arguments.cases, arguments.level)
+        ours = with_harness(arguments.python, arguments.cases, arguments.out, arguments.level)
     theirs, log = pending.result()
     (arguments.out / "polygraphy.log").write_text(log)
     for name, (result, message) in ours.items():

@@ -1,6 +1,6 @@
 """Runs cases with Polygraphy, inside the environment under test. It shares no code with the harness.
 
-Takes case folders as arguments, and prints a line for each stage and each result.
+Takes an optimisation level, which may be empty, and case folders. It prints each stage and each result.
 """
 
 import json
@@ -17,7 +17,7 @@ from polygraphy.logger import G_LOGGER
 TOLERANCE = 0.02
 
 
-def stages(folder: Path) -> Iterator[str]:
+def stages(folder: Path, level: int | None) -> Iterator[str]:
     """Yields each stage before it starts, and then the outcome."""
     inputs, expected = (
         {name: np.array(array, order="C") for name, array in np.load(folder / file).items()}
@@ -34,7 +34,9 @@ def stages(folder: Path) -> Iterator[str]:
             tensor.name, *[tuple(map(int, array.flat)) if tensor.is_shape_tensor else array.shape] * 3
         )
     has_qdq = any(layer.type in (trt.LayerType.QUANTIZE, trt.LayerType.DEQUANTIZE) for layer in network)
-    config = backend.CreateConfig(profiles=[profile], int8=has_qdq, tf32=True)
+    config = backend.CreateConfig(
+        profiles=[profile], int8=has_qdq, tf32=True, builder_optimization_level=level
+    )
     plan = backend.engine_bytes_from_network((builder, network, parser), config)
     yield "infer"
     ((_, (actual,)),) = Comparator.run([backend.TrtRunner(backend.EngineFromBytes(plan))], [inputs])
@@ -46,9 +48,10 @@ def main() -> None:
     G_LOGGER.module_severity = G_LOGGER.ERROR
     # While one builder lives, the next does not spend seconds on loading its kernels.
     _builder = trt.Builder(backend.get_trt_logger())
-    for folder in map(Path, sys.argv[1:]):
+    level = int(sys.argv[1]) if sys.argv[1] else None
+    for folder in map(Path, sys.argv[2:]):
         try:
-            for stage in stages(folder):
+            for stage in stages(folder, level):
                 print("\nSTAGE", json.dumps([folder.name, stage]), flush=True)
         except Exception as error:
             print(type(error).__name__, error, flush=True)

@@ -21,7 +21,7 @@ from harness.catalog.gpu import Gpu, runs_forward
 from harness.environments.cache import link_or_copy, make_readable, remove_tree
 from harness.environments.docker_engine import OWNER_LABEL, Engine, engine_errors
 from harness.environments.host_python import LENT_PYTHON, lend_python
-from harness.environments.session import WORKER, Reply, Session
+from harness.environments.session import WORKER, Reply, Session, brings_code
 from harness.environments.variables import SEARCH_PATHS, prepend, worker_variables
 from harness.formats.errors import BrokenError, HarnessError
 
@@ -308,12 +308,13 @@ class ContainerSession(Session):
         return self._shared[path]
 
     @contextlib.contextmanager
-    def run(self, job: dict[str, Any], timeout: float, memory: int) -> Iterator[tuple[Reply, Path]]:
+    def run(
+        self, job: dict[str, Any], timeout: float, memory: int, *, keep: bool = False
+    ) -> Iterator[tuple[Reply, Path]]:
         # Such code has the worker's own user, so no cleaning after it could be trusted.
-        has_engine = any("engine" in build for build in job.get("builds", []))
-        self._is_spent = bool(job.get("command") or job.get("plugins") or has_engine)
+        self._is_spent = brings_code(job)
         try:
-            with super().run(job, timeout, memory) as result:
+            with super().run(job, timeout, memory, keep=keep) as result:
                 yield result
         finally:
             self._shared.clear()

@@ -1,21 +1,16 @@
-"""This machine's GPUs: which there are, and one cell at a time on each."""
+"""Which GPUs this machine has."""
 
 import contextlib
 import ctypes
-import fcntl
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 from harness.catalog.gpu import Gpu
 from harness.formats.errors import InputError
 
 Value = TypeVar("Value")
-
-# Not the user's temporary or cache folder: two users, or two CI jobs, must meet at the same lock.
-_LOCKS = Path("/tmp")
 
 
 def find_gpus(choice: str | None = None) -> list[Gpu]:
@@ -87,17 +82,3 @@ def _mig_devices(nvml: Any, device: Any, parent: Gpu) -> list[Gpu]:
             uuid, name = nvml.nvmlDeviceGetUUID(part), nvml.nvmlDeviceGetName(part)
             found.append(replace(parent, uuid=uuid, name=name, mig=ids))
     return found
-
-
-@contextlib.contextmanager
-def exclusive(gpu: Gpu) -> Iterator[None]:
-    """Waits until no other cell, in any harness process, has this GPU."""
-    # Before driver 470, a MIG device's UUID has slashes.
-    path = _LOCKS / f"trt-harness-{gpu.uuid.replace('/', '-')}.lock"
-    # A plain flock on a read-only handle, since the file may be another user's.
-    with contextlib.suppress(FileExistsError):
-        path.touch(exist_ok=False)
-        path.chmod(0o444)
-    with path.open() as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield

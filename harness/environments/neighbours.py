@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from harness.catalog.gpu import Gpu
@@ -27,14 +27,17 @@ class Neighbours:
 
 
 @contextlib.contextmanager
-def watching(gpu: Gpu, *, is_one_process: bool) -> Iterator[Neighbours]:
+def watching(gpu: Gpu, *, is_one_process: bool, is_kept: Callable[[], bool] = bool) -> Iterator[Neighbours]:
     """What others did around a job that runs in this block. It is known once the block has ended.
 
-    The lock keeps other cells off the GPU, but nothing else.
+    The lock keeps other cells off the GPU, but nothing else. `is_kept` says whether the job's own process
+    is there, before or after the job.
     """
     device, neighbours, done = _Device(gpu), Neighbours(), threading.Event()
 
     def look() -> None:
+        if is_kept() and device.has_one_program():
+            return
         used, total = device.memory()
         neighbours.held_bytes = max(neighbours.held_bytes, used if used > total * _CROWDED_SHARE else 0)
         if used > _LEAST_BYTES_OF_A_PROGRAM and not neighbours.were_busy:
@@ -48,7 +51,8 @@ def watching(gpu: Gpu, *, is_one_process: bool) -> Iterator[Neighbours]:
 
     look()
     if is_one_process:
-        threading.Thread(target=count_newcomers, args=[device.processes() + 1], daemon=True).start()
+        expected = device.processes() + (not is_kept())
+        threading.Thread(target=count_newcomers, args=[expected], daemon=True).start()
     try:
         yield neighbours
     finally:
@@ -76,6 +80,10 @@ class _Device:
 
     def processes(self) -> int:
         return ask_nvml(lambda it: len(self._nvml.nvmlDeviceGetComputeRunningProcesses(it)), self._handle, 0)
+
+    def has_one_program(self) -> bool:
+        drawing = ask_nvml(self._nvml.nvmlDeviceGetGraphicsRunningProcesses, self._handle, None)
+        return self.processes() == 1 and not drawing
 
     def stays_busy(self) -> bool:
         for _ in range(_TICKS_TO_SETTLE):

@@ -47,6 +47,8 @@ class Reply:
     ended: float
     peak_memory: int
     libraries: dict[str, str]
+    is_kept: bool = False
+    """The job's process waits for the next job."""
 
 
 class Session(abc.ABC):
@@ -59,6 +61,8 @@ class Session(abc.ABC):
         self._lines: queue.Queue[bytes | None] = queue.Queue()
         self._noise = BoundedText(1 << 14)
         self._jobs = 0
+        self.earlier_jobs = 0
+        """Those that the process has run which is kept for the next job."""
         self._is_busy = False
         self._closing = threading.Lock()
 
@@ -83,8 +87,13 @@ class Session(abc.ABC):
         return str(output_folder)
 
     @contextlib.contextmanager
-    def run(self, job: dict[str, Any], timeout: float, memory: int) -> Iterator[tuple[Reply, Path]]:
-        """Gives the reply and the folder that the job wrote to, which lasts until the block ends."""
+    def run(
+        self, job: dict[str, Any], timeout: float, memory: int, *, keep: bool = False
+    ) -> Iterator[tuple[Reply, Path]]:
+        """Gives the reply and the folder that the job wrote to, which lasts until the block ends.
+
+        With `keep`, its process stays for the next job, unless this one may have harmed it.
+        """
         self._jobs += 1
         self._is_busy = True
         folder = self._folder / "out" / str(self._jobs)
@@ -94,18 +103,28 @@ class Session(abc.ABC):
                 folder.chmod(0o777)
                 request = {"job": job, "folder": self._inside(folder), "timeout": timeout, "memory": memory}
                 request["room"] = min(MOST_WRITTEN_BYTES, shutil.disk_usage(folder).free * 9 // 10)
-                self._send(json.dumps(request).encode() + b"\n")
+                self._send(json.dumps(request | {"keep": keep}).encode() + b"\n")
             except OSError as error:
                 raise self._lost(f"the job could not be handed to the worker: {error}") from None
-            reply = self._receive(timeout + _GRACE_SECONDS)
+            reply = Reply(**self._receive(timeout + _GRACE_SECONDS))
             self._is_busy = False
-            yield Reply(**reply), folder
+            self.earlier_jobs = self.earlier_jobs + 1 if reply.is_kept else 0
+            yield reply, folder
         finally:
             remove_tree(folder)
+
+    def end_kept_process(self) -> None:
+        """Returns when it is gone."""
+        if self.earlier_jobs:
+            self.earlier_jobs = 0
+            with contextlib.suppress(OSError, WorkerError):  # the whole worker is gone
+                self._send(b"{}\n")
+                self._receive(_GRACE_SECONDS)
 
     def close(self) -> None:
         if self._closing.acquire(blocking=False):
             self._stop()
+            self.earlier_jobs = 0
             remove_tree(self._folder)
 
     def _listen(self, chunks: Iterable[bytes]) -> None:
@@ -153,6 +172,12 @@ class WorkerError(BrokenError):
     def __init__(self, message: str, log: str) -> None:
         super().__init__(message)
         self.log = log
+
+
+def brings_code(job: dict[str, Any]) -> bool:
+    """Whether it runs a case's own code, and not only a model."""
+    has_engine = any("engine" in build for build in job.get("builds", []))
+    return bool(job.get("command") or job.get("plugins") or has_engine)
 
 
 def open_output(folder: Path, name: str) -> IO[bytes]:
@@ -214,8 +239,9 @@ class SessionPool:
 
     def _take(self, key: Hashable) -> Session | None:
         with self._lock:
-            place = next((place for place, (held, _) in enumerate(self._idle) if held == key), None)
-            return None if place is None else self._idle.pop(place)[1]
+            places = [place for place, (held, _) in enumerate(self._idle) if held == key]
+            # The one that was used last may have kept its process.
+            return self._idle.pop(places[-1])[1] if places else None
 
     def _give_back(self, key: Hashable, session: Session) -> None:
         surplus: Session | None = session

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from harness.formats.environment import environment_label
 from harness.formats.outcomes import FAILURES, Kind, Outcome, Reason, Reference, Stage
@@ -136,6 +137,10 @@ class Cell(Record):
     """With `profile_layers`, each layer's time at the first shape, measured apart from the latency."""
     is_gpu_shared: bool = False
     """Another program was computing on the GPU, so the cell's timings are not to be compared."""
+    earlier_cells: int = 0
+    """Those that its process had run before it."""
+    has_borrowed_timings: SkipJsonSchema[bool] = Field(default=False, exclude=True)
+    """In a search's trial: the builder had the timing cache of the trials before."""
     expected: bool | None = None
     """True where the case expects this outcome, false for an unexpected failure or pass."""
     reproduced: bool = False

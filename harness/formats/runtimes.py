@@ -19,6 +19,8 @@ class RuntimeEntry:
     wheels: Literal["plain", "nvidia"] = "plain"
     """NVIDIA has a wheel for each major version of CUDA."""
     on_cpu: bool = False
+    is_slow_to_start: bool = False
+    """Its process is worth keeping from one cell to the next."""
     oldest: str = ""
     options: list[str] = field(default_factory=list)
     """Those of a case that it takes, beside the ones that change the graph."""

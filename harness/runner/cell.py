@@ -12,21 +12,24 @@ from harness.environments.provider import Provider
 from harness.environments.session import Place
 from harness.formats.errors import HarnessError
 from harness.formats.files import digest, source_digest
-from harness.formats.outcomes import UNTESTED, Outcome, Stage
+from harness.formats.outcomes import UNTESTED, WORKING, Outcome, Stage
 from harness.formats.results import Cell, ShapeResult, now
 from harness.formats.secrets import redact
 from harness.formats.settings import Settings
 from harness.formats.threads import Once
 from harness.models.prepare import Prepared, Preparer
-from harness.runner.job import copy_engine, write_job
-from harness.runner.plan import Task
+from harness.runner.job import ENGINE, copy_output, write_job
+from harness.runner.plan import Pace, Task
 from harness.runner.secrets import mask_cell, secrets_of
+from harness.runner.timings import Timings
 from harness.runner.workers import Workers
 from harness.verdict import judge
 from harness.verdict.admission import Admission
 from harness.verdict.assessor import Assessor
 from harness.verdict.expectations import apply_expectations
 from harness.verdict.outputs import Outputs
+
+_UNEVENTFUL, _MOST_TRIES = (*WORKING, Outcome.BUILT), 4
 
 
 @dataclass
@@ -52,6 +55,7 @@ class Executor:
         self._workers = Workers(lanes + 1 if settings.fork else 0, settings.memory_limit)
         self._places = Once[Place]()
         self._engines = Once[Attempt]()
+        self._timings = Timings(preparer.staging.cache)
 
     def _take_steps(self, task: Task, gpu: Gpu | None, built: Attempt | None, attempt: Attempt) -> Prepared:
         """The steps of a cell: environment, worker, admission, model, job, verdict. Each adds to `attempt`.
@@ -68,27 +72,33 @@ class Executor:
             prepared = self._preparer.prepare(task.variant, built.route if built else route)
             admission.check_model(prepared)
 
-            job = write_job(task, prepared, worker.share, admission, built.engine if built else None)
-            with self._workers.run(worker, job, task, gpu) as (reply, folder, neighbours):
+            timings = self._timings.file_for(task, gpu)
+            job = write_job(task, prepared, worker.share, admission, built.engine if built else None, timings)
+            with self._workers.run(worker, job, task, gpu) as (reply, folder, neighbours, earlier_cells):
                 attempt.log = reply.log
 
                 assessor = Assessor(admission, self._preparer.references, task.is_trial)
                 cell = judge.excuse_neighbours(assessor.assess(prepared, reply, folder), neighbours)
+                cell.earlier_cells = earlier_cells
+                cell.has_borrowed_timings = bool(timings and job.get("timings") and timings.stat().st_size)
                 attempt.cell, attempt.route = cell, prepared.route
                 self._keep_files(task, assessor, folder, attempt)
+                self._timings.take(task, gpu, folder)
         return prepared
 
     def _keep_files(self, task: Task, assessor: Assessor, folder: Path, attempt: Attempt) -> None:
         """Takes from the job's folder, which does not last, what a later cell needs."""
         if task.is_builder and attempt.cell.outcome is Outcome.BUILT:
-            attempt.engine = copy_engine(folder, self._preparer.staging.cache.new_scratch_folder())
+            attempt.engine = copy_output(folder, ENGINE, self._preparer.staging.cache.new_scratch_folder())
         if task.keeps_outputs:
             attempt.outputs = assessor.outputs(folder)
         attempt.between = assessor.against(task.counterpart, folder)
 
     def run(self, task: Task, gpu: Gpu | None, repeat: int = 1) -> Attempt:
         """The cell's result over all its attempts, with its secrets masked."""
-        attempts = [self._try(task, gpu)]
+        if repeat > 1 or task.variant.case.spec.reported:
+            task = task.without_sharing
+        attempts = self._try_until_it_counts(task, gpu)
         if attempts[0].cell.outcome not in UNTESTED:
             attempts += [self._try(task, gpu) for _ in range(repeat - 1)]
         cell, shown = judge.merge_attempts([attempt.cell for attempt in attempts])
@@ -143,6 +153,18 @@ class Executor:
 
     def close(self) -> None:
         self._workers.close()
+
+    def _try_until_it_counts(self, task: Task, gpu: Gpu | None) -> list[Attempt]:
+        first = self._try(task, gpu)
+        if task.pace is not Pace.SHARED or not judge.may_be_inherited(first.cell):
+            return [first]
+        attempts = [self._try(task.without_sharing, gpu)]
+        # Earlier cells were to blame, or the fault is flaky. More tries keep its chance to be seen.
+        while first.cell.failed and attempts[-1].cell.outcome in _UNEVENTFUL and len(attempts) < _MOST_TRIES:
+            attempts.append(self._try(task.without_sharing, gpu))
+        if first.cell.failed and not attempts[-1].cell.failed:
+            attempts[0].cell = judge.note_uncounted(attempts[0].cell, first.cell)
+        return attempts
 
     def _try(self, task: Task, gpu: Gpu | None) -> Attempt:
         built = self._build_elsewhere(task.builder, gpu) if task.builder else None

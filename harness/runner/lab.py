@@ -29,7 +29,7 @@ from harness.models.prepare import Preparer
 from harness.runner.case_names import with_report_names
 from harness.runner.cell import Attempt, Executor
 from harness.runner.observer import Observer
-from harness.runner.plan import Planner, Task
+from harness.runner.plan import Pace, Planner, Task
 from harness.runner.replay import replay_bad_build
 from harness.runner.runs import reuse_key
 from harness.runner.schedule import Schedule
@@ -145,10 +145,11 @@ class Lab:
         self.observer.finished(cell)
         return cell
 
-    def trial(self, variant: Variant, environment: Environment) -> Cell:
-        """A new cell of which only the outcome matters. It is not stored."""
+    def trial(self, variant: Variant, environment: Environment, *, timings: bool = True) -> Cell:
+        """A quick look, which is not stored. `timings` allows those that earlier trials' builders took."""
         self.preparer.material(variant)
-        ((_, attempt),) = self.run([replace(self.planner.plan(variant, environment), is_trial=True)])
+        task = self.planner.plan(variant, environment)
+        ((_, attempt),) = self.run([replace(task, is_trial=True, pace=Pace.QUICK, borrows_timings=timings)])
         self.observer.finished(attempt.cell)
         return attempt.cell
 

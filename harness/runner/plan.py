@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import Literal, Protocol
 
 from harness.catalog.features import Feature, Route, choose_route, features_of, needs_gpu
@@ -26,6 +27,16 @@ from harness.verdict.judge import not_run
 from harness.verdict.outputs import Outputs
 
 
+class Pace(Enum):
+    """Whether a cell may run in a process that has run others, where a runtime is slow to start."""
+
+    FRESH = auto()
+    SHARED = auto()
+    """It may, but a failure counts only when a fresh process has it too."""
+    QUICK = auto()
+    """It may, and the search that asked confirms what it needs."""
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     variant: Variant
@@ -43,6 +54,9 @@ class Task:
     """It only builds an engine, which another task runs."""
     is_trial: bool = False
     """Only its outcome will be read, so work that could only add a note is left out."""
+    pace: Pace = Pace.FRESH
+    borrows_timings: bool = False
+    """Its build may take the timings of the last trials' tactics, and passes its own on."""
     keeps_outputs: bool = False
     """Its outputs come back with its result, to be another task's `counterpart`."""
     counterpart: Outputs = field(default_factory=dict)
@@ -52,6 +66,10 @@ class Task:
     def with_builder(self) -> list["Task"]:
         """Those whose environments it needs."""
         return [self.builder, self] if self.builder else [self]
+
+    @property
+    def without_sharing(self) -> "Task":
+        return replace(self, pace=Pace.FRESH) if self.pace is Pace.SHARED else self
 
     def adopt(self, result: Cell) -> Cell:
         """A result that was reached under another name, under this task's own."""

@@ -29,6 +29,8 @@ _NODE_DUMP = re.compile(
 _diagnose = lru_cache(maxsize=256)(diagnose_failure)
 _SHARED_GPU_NOTE = "Another program was using the GPU, so these timings are not to be compared."
 MISSING_OPERATOR = (Kind.UNSUPPORTED_OP, Kind.PLUGIN_MISSING)
+# The parser decides these from the model alone.
+_OF_THE_MODEL = (*MISSING_OPERATOR, Kind.PARSE_ERROR, Kind.MODEL_TOO_NEW, Kind.SHAPE_ERROR)
 _MOST_NAMED = 2
 
 
@@ -163,6 +165,18 @@ def excuse_neighbours(cell: Cell, neighbours: Neighbours) -> Cell:
     shapes = [s.replace(outcome=Outcome.BROKEN) if s.outcome is cell.outcome else s for s in cell.shapes]
     cell = cell.replace(outcome=Outcome.BROKEN, kind=Kind.ENVIRONMENT, signature=None, evidence="")
     return cell.replace(shapes=shapes, message=f"{cause}. Run it again on a free GPU.")
+
+
+def may_be_inherited(cell: Cell) -> bool:
+    """Whether what is wrong with it could come from the cells that its process ran before."""
+    is_refused = (cell.outcome, cell.stage) == (Outcome.ERROR, Stage.PARSE) and cell.kind in _OF_THE_MODEL
+    is_amiss = cell.failed or cell.outcome is Outcome.BROKEN or bool(cell.leak) or cell.is_unsteady
+    return cell.earlier_cells > 0 and is_amiss and not is_refused
+
+
+def note_uncounted(cell: Cell, uncounted: Cell) -> Cell:
+    note = "It failed once after other cells in one process, and in no fresh one, so that is not counted"
+    return cell.replace(notes=[*cell.notes, f"{note}: {one_line(uncounted.message, 200)}"])
 
 
 def excuse_conversion(cell: Cell, unconverted: Cell, precision: str) -> Cell:

@@ -60,6 +60,8 @@ def require(result: Any, call: str) -> Any:
 
 class Events:
     _stage: Tuple[str, Optional[int]] = ("setup", None)
+    may_be_harmed = False
+    """Something went wrong that is not just the parser's refusal, so the process is not to be used again."""
 
     def __init__(self, descriptor: int) -> None:
         self._file = os.fdopen(descriptor, "w")
@@ -91,6 +93,7 @@ class Events:
         try:
             yield
         except Exception as error:
+            self.may_be_harmed = True
             log(f"{MARK} left out: {type(error).__name__}: {error}")
         # What follows, such as a plugin's destructor, is the model's again.
         self.stage(*self._stage)
@@ -101,10 +104,12 @@ class Events:
         try:
             yield
         except UnsupportedError as error:
+            self.may_be_harmed = True
             self.emit("unsupported", message=str(error))
         except KilledError as error:
             self.emit("killed", signal=str(error))
         except Exception as error:
+            self.may_be_harmed |= not (isinstance(error, RefusedError) and self._stage[0] == "parse")
             is_ours = isinstance(error, (RefusedError, MachineError))
             message = str(error) if is_ours else f"{type(error).__name__}: {error}"
             log(f"{MARK} ERROR: {message}")

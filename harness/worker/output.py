@@ -44,6 +44,12 @@ class BoundedText:
     def _gap(self) -> bytes:
         return f"\n{MARK} {self._dropped:,} bytes left out\n".encode() if self._dropped else b""
 
+    def last_line(self) -> str:
+        """Empty until its newline has come."""
+        text = self._tail or self._head
+        start = text.rfind(b"\n", 0, -1) + 1
+        return text[start:].decode("utf-8", "replace") if text.endswith(b"\n") else ""
+
     def __str__(self) -> str:
         return (self._head + self._gap() + self._tail).decode("utf-8", "replace")
 

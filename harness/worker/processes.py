@@ -63,6 +63,14 @@ def resident_bytes(process: int) -> int:
     return (int(fields[1]) - int(fields[2])) * resource.getpagesize() if fields else 0
 
 
+def take_peak_bytes(process: int) -> int:
+    """Its most resident memory since the last call."""
+    peak = re.search(r"VmHWM:\s*(\d+)", read_text(f"/proc/{process}/status"))
+    with contextlib.suppress(OSError), open(f"/proc/{process}/clear_refs", "w") as file:
+        file.write("5")
+    return int(peak.group(1)) << 10 if peak else 0
+
+
 def kill_descendants() -> None:
     for process in descendants():
         with contextlib.suppress(ProcessLookupError, PermissionError):

@@ -1,5 +1,6 @@
 """Puts a job's settings into TensorRT's builder configuration."""
 
+import os
 from typing import Any, List
 
 from .events import Json, UnsupportedError
@@ -36,6 +37,14 @@ def load_timing_cache(config: Any, path: str) -> Any:
     )
     if not (is_read and config.set_timing_cache(cache, False)):
         raise UnsupportedError("the timing cache holds nothing for this version on this GPU")
+    return cache
+
+
+def borrow_timings(config: Any, timings: Json) -> Any:
+    """Those of this job's last build, or else of earlier trials. What it returns must outlive the build."""
+    with open(timings["keep"] if os.path.exists(timings["keep"]) else timings["given"], "rb") as file:
+        cache = config.create_timing_cache(file.read())
+    config.set_timing_cache(cache, False)
     return cache
 
 

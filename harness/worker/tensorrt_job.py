@@ -5,11 +5,12 @@ Features are probed and enum members found by name, as both change between relea
 
 import contextlib
 import ctypes
+import functools
 from typing import Any, List, Optional
 
 from .cuda import Gpu
 from .events import Events, Json, MachineError, RefusedError, UnsupportedError, require
-from .tensorrt_config import configure, configure_parser, load_timing_cache, network_flags
+from .tensorrt_config import borrow_timings, configure, configure_parser, load_timing_cache, network_flags
 from .tensorrt_layers import set_formats, set_precisions
 from .tensorrt_tactics import Tactics
 
@@ -19,8 +20,7 @@ _EXTERNAL_DATA = b"\n\x08location\x12"
 
 def run(trt: Any, job: Json, events: Events) -> None:
     gpu = Gpu() if job["gpu"] else None
-    # The built-in logger writes at once, and TensorRT 7 allows no other.
-    logger = trt.Logger(trt.Logger.INFO)
+    logger = _logger(trt)
     _load_plugins(trt, logger, job["plugins"])
     for build in job["builds"]:
         if "engine" in build:
@@ -34,6 +34,20 @@ def run(trt: Any, job: Json, events: Events) -> None:
             from .tensorrt_infer import load_and_infer
 
             load_and_infer(trt, logger, gpu, plan, job, build, events)
+    if gpu:
+        gpu.free_all()
+
+
+@functools.lru_cache(maxsize=None)
+def _logger(trt: Any) -> Any:
+    """A process can have only one. The built-in one writes at once, and TensorRT 7 allows no other."""
+    return trt.Logger(trt.Logger.INFO)
+
+
+@functools.lru_cache(maxsize=None)
+def _hold_kernels(trt: Any) -> Any:
+    """The first builder takes seconds to load its kernels. While it lives, the next one starts at once."""
+    return trt.Builder(_logger(trt))
 
 
 def _load_plugins(trt: Any, logger: Any, paths: Any) -> None:
@@ -50,14 +64,16 @@ def _load_plugins(trt: Any, logger: Any, paths: Any) -> None:
                 registry.load_library(path)
 
 
-def _keep(plan: Any, name: Optional[str]) -> Optional[str]:
+def _keep(data: Any, name: Optional[str]) -> Optional[str]:
     if name:
         with open(name, "wb") as file:
-            file.write(plan)
+            file.write(data)
     return name
 
 
 def build_plan(trt: Any, logger: Any, gpu: Optional[Gpu], job: Json, build: Json, events: Events) -> Any:
+    if job["holds_kernels"]:
+        _hold_kernels(trt)
     builder = trt.Builder(logger)
     network = require(builder.create_network(network_flags(trt, job["options"])), "create_network")
     config = require(builder.create_builder_config(), "create_builder_config")
@@ -94,9 +110,14 @@ def build_plan(trt: Any, logger: Any, gpu: Optional[Gpu], job: Json, build: Json
             config.set_calibration_profile(_profile(builder, inputs, profiles[0]))
     tactics = Tactics(trt, config, job) if job["selects_tactics"] else None
     cache = load_timing_cache(config, job["timing_cache"]) if job["timing_cache"] else None
+    if job["timings"]:
+        cache = borrow_timings(config, job["timings"])
     names = {"trt": trt, "network": network, "config": config}
     exec(job["lines"], names)
     plan = _serialized(builder, network, config)
+    if job["timings"]:
+        with events.aside():
+            _keep(config.get_timing_cache().serialize(), job["timings"]["keep"])
     del cache
     if tactics:
         events.emit("tactics", chosen=tactics.chosen(len(profiles)))

@@ -11,7 +11,8 @@ import pytest
 
 from harness.catalog.gpu import Gpu
 from harness.environments.container import mig_nodes
-from harness.environments.gpus import exclusive, find_gpus
+from harness.environments.gpu_lock import exclusive
+from harness.environments.gpus import find_gpus
 from harness.environments.neighbours import Neighbours, watching
 from harness.formats.errors import BrokenError
 
@@ -76,15 +77,15 @@ def test_its_device_nodes(tmp_path, monkeypatch):
 
 
 def test_an_old_drivers_uuid_can_be_locked(tmp_path, monkeypatch):
-    monkeypatch.setattr("harness.environments.gpus._LOCKS", tmp_path)
+    monkeypatch.setattr("harness.environments.gpu_lock._LOCKS", tmp_path)
     with exclusive(Gpu("MIG-GPU-split/7/0", "", "", "")):
-        assert os.listdir(tmp_path) == ["trt-harness-MIG-GPU-split-7-0.lock"]
+        assert "trt-harness-MIG-GPU-split-7-0.lock" in os.listdir(tmp_path)
 
 
 TAKE = """
 import sys
 from harness.catalog.gpu import Gpu
-from harness.environments.gpus import exclusive
+from harness.environments.gpu_lock import exclusive
 print("asking", flush=True)
 with exclusive(Gpu(sys.argv[1], "", "", "")):
     print(open(sys.argv[2]).read())

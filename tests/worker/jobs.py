@@ -33,6 +33,8 @@ def job(build=None, cache=None, **changes):
         "tactics": {},
         "exclude_tactics": {},
         "timing_cache": None,
+        "timings": None,
+        "holds_kernels": False,
         "input_types": {},
         "plugins": [],
         "precision_flag": None,

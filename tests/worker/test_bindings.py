@@ -66,6 +66,7 @@ JOBS = {
     "sparsity": (job(options={"sparsity": "enable"}), *ALL),
     "profiles": (job(TWO_PROFILES), *ALL),
     "timing cache": (job(timing_cache="timing.cache"), *ALL),
+    "trial": (job(timings={"given": "timing.cache", "keep": "kept.cache"}, holds_kernels=True), *ALL),
     "version compatible": (job(options={"version_compatible": True}), (8, 6), (99,)),
     "ampere+": (job(options={"hardware_compatibility": "ampere+"}), (8, 6), (99,)),
     "same GPU": (job(options={"hardware_compatibility": "sameComputeCapability"}), (10, 9), (99,)),
@@ -167,6 +168,11 @@ def test_the_lines_of_a_remedy_speak_each_version(rehearsed):
         assert (last_word(result)["event"] == "inferred" and name in result["used"]) == (version < (11,)), (
             result
         )
+
+
+def test_a_trial_passes_its_timings_on(rehearsed):
+    _, results = rehearsed
+    assert {"IBuilderConfig.get_timing_cache", "ITimingCache.serialize"} <= set(results["trial"]["used"])
 
 
 def test_each_setting_is_spoken_or_known_to_be_missing(rehearsed):

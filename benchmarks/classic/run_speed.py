@@ -1,0 +1,133 @@
+"""On a GPU: `harness run` beside `polygraphy run` and one bare process, on the same TensorRT.
+
+    python benchmarks/classic/run_speed.py PYTHON              # 20 small models
+    python benchmarks/classic/run_speed.py PYTHON FOLDER...    # each with model.onnx and real.npz
+
+PYTHON has TensorRT, Polygraphy and ONNX Runtime. Both tools compare with ONNX Runtime on the same inputs, and
+the harness starts with an empty cache. The bare process only builds and loads.
+"""
+
+import argparse
+import base64
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+ACTIVATIONS = ["Relu", "Sigmoid", "Tanh", "Abs", "Neg", "Softplus", "Elu", "Selu", "LeakyRelu", "Softsign"]
+WAYS = ["harness", "bare", "polygraphy"]
+STAGES = ["setup", "parse", "build", "load", "infer", "compare"]
+BARE = """
+import sys, numpy as np, tensorrt as trt
+logger = trt.Logger(trt.Logger.ERROR)
+builder, runtime = trt.Builder(logger), trt.Runtime(logger)
+for folder in sys.argv[1:]:
+    network, config = builder.create_network(1), builder.create_builder_config()
+    parser = trt.OnnxParser(network, logger)
+    assert parser.parse_from_file(folder + "/model.onnx")
+    profile = builder.create_optimization_profile()
+    for name, array in np.load(folder + "/inputs.npz").items():
+        profile.set_shape(name, *[array.shape] * 3)
+    config.add_optimization_profile(profile)
+    assert runtime.deserialize_cuda_engine(builder.build_serialized_network(network, config))
+"""
+
+
+def write_small_models() -> list[Path]:
+    """A Conv or a MatMul, and an activation."""
+    random, folders = np.random.RandomState(0), []
+    for layer, shape, weights in (("Conv", (1, 8, 16, 16), (8, 8, 1, 1)), ("MatMul", (8, 64), (64, 64))):
+        for activation in ACTIVATIONS:
+            tensor = f"float{list(shape)}"
+            graph = f"g ({tensor} x) => ({tensor} y) {{ h = {layer}(x, w) y = {activation}(h) }}"
+            model = onnx.parser.parse_model(f'<ir_version: 7, opset_import: ["": 13]> {graph}')
+            values = np.float32(random.normal(0, 0.2, weights))
+            model.graph.initializer.append(onnx.numpy_helper.from_array(values, "w"))
+            (folder := Path(f"{layer}-{activation}")).mkdir()
+            onnx.save(model, folder / "model.onnx")
+            np.savez(folder / "inputs.npz", x=np.float32(random.normal(size=shape)))
+            folders.append(folder)
+    return folders
+
+
+def copy_model(source: Path) -> Path:
+    (folder := Path(source.name)).mkdir()
+    shutil.copyfile(source / "model.onnx", folder / "model.onnx")
+    shutil.copyfile(source / "real.npz", folder / "inputs.npz")
+    return folder
+
+
+def call(*command: object) -> str:
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    if done.returncode:
+        print(f"{command} failed:\n{done.stdout[-1500:]}{done.stderr[-1500:]}", flush=True)
+    return done.stdout
+
+
+def polygraphy_command(python: str, folder: Path) -> list[object]:
+    """With TensorRT's own TF32, as the harness has it."""
+
+    def as_json(array: np.ndarray) -> dict[str, str]:
+        np.save(file := io.BytesIO(), array)
+        return {"array": base64.b64encode(file.getvalue()).decode(), "polygraphy_class": "ndarray"}
+
+    inputs = dict(np.load(folder / "inputs.npz"))
+    (data := folder.with_suffix(".json")).write_text(json.dumps([{k: as_json(v) for k, v in inputs.items()}]))
+    shapes = [f"{name}:{list(array.shape)}".replace(" ", "") for name, array in inputs.items()]
+    both = ["--trt", "--tf32", "--onnxrt", "--atol", "0.02", "--rtol", "0.02"]
+    program = Path(python).with_name("polygraphy")
+    return [program, "run", folder / "model.onnx", *both, "--load-inputs", data, "--input-shapes", *shapes]
+
+
+def with_harness(python: str, folders: list[Path]) -> None:
+    call(sys.executable, "-m", "harness", "run", *folders, "--env", f"interpreter={python},runtime=tensorrt")
+
+
+def compare(python: str, folders: list[Path], only: list[str]) -> None:
+    commands = [polygraphy_command(python, folder) for folder in folders]
+    ways = {
+        "harness": lambda: with_harness(python, folders),
+        "bare": lambda: call(python, "-c", BARE, *folders),
+        "polygraphy": lambda: [call(*command) for command in commands],
+    }
+    title, seconds = folders[0] if len(folders) == 1 else f"{len(folders)} models", {}
+    for name in only:
+        started = time.monotonic()
+        ways[name]()
+        seconds[name] = time.monotonic() - started
+        ratio = (
+            f", {seconds[name] / seconds['harness']:.2f} times the harness's" if "harness" in seconds else ""
+        )
+        print(f"{title}: {name} {seconds[name]:.1f} s{ratio}", flush=True)
+    if "harness" in only:
+        cells = json.loads(Path("reports/results.json").read_text())["cells"]
+        ours = [cell for cell in cells if Path(cell["case"]) in folders]
+        stages = {stage: round(sum(cell["seconds"].get(stage, 0) for cell in ours), 1) for stage in STAGES}
+        print(f"{title}: {sum(cell['outcome'] == 'pass' for cell in ours)} pass, with {stages} s", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("python", type=os.path.abspath)
+    parser.add_argument("models", type=lambda text: Path(text).resolve(), nargs="*")
+    parser.add_argument("--only", nargs="+", choices=WAYS, default=WAYS)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ.update(HARNESS_CACHE=f"{folder}/cache", ORT_DISABLE_TELEMETRY="1")
+        # No way pays for reading the libraries from disk.
+        call(arguments.python, "-c", "import tensorrt as trt; trt.Builder(trt.Logger())")
+        for group in [[copy_model(model)] for model in arguments.models] or [write_small_models()]:
+            compare(arguments.python, group, arguments.only)
+
+
+if __name__ == "__main__":
+    main()

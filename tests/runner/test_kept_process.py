@@ -1,0 +1,147 @@
+"""Cells that share a process. Classic TensorRT needs a GPU, so here other real runtimes are kept."""
+
+import subprocess
+import sys
+import uuid
+from dataclasses import replace
+
+import pytest
+
+from harness import api
+from harness.catalog.gpu import Gpu
+from harness.environments.gpu_lock import Tenancy, is_awaited
+from harness.formats.environment import parse_environment
+from harness.formats.matrix import load_case
+from harness.formats.runtimes import RUNTIMES
+from harness.runner.lab import Lab
+from tests import models
+from tests.environments.test_gpus import TAKE
+from tests.models import HOST
+
+RTX = "tensorrt-rtx=1.4"
+# A fault of state: it ends the process at the given session, counted within a process or over all.
+SPOILER = """
+import os, onnxruntime
+make, mine, everyone = onnxruntime.InferenceSession, [], os.path.join(os.path.dirname(__file__), "sessions")
+def spoil(model, settings, providers=None):
+    if isinstance(model, bytes):  # the worker's own check
+        return make(model, settings)
+    mine.append(1)
+    with open(everyone, "a") as file:
+        file.write(".")
+    own, total = len(mine), os.path.getsize(everyone)
+    if {}:
+        os.abort()
+    return make(model, settings)
+onnxruntime.InferenceSession = spoil
+"""
+
+
+@pytest.fixture(autouse=True)
+def _kept(monkeypatch):
+    for name in ("onnxruntime", "tensorrt-rtx"):
+        monkeypatch.setitem(RUNTIMES, name, replace(RUNTIMES[name], is_slow_to_start=True))
+
+
+@pytest.fixture
+def run(tmp_path, settings):
+    def run(each, environment=HOST, repeat=1, fork=True, **keys):
+        cases = [models.write_case(tmp_path / f"case-{n}", model, **keys) for n, model in enumerate(each)]
+        alone = replace(settings, jobs=1, fork=fork)
+        return api.run(cases, environments=[environment], repeat=repeat, settings=alone).cells
+
+    return run
+
+
+@pytest.fixture
+def spoiled(run, tmp_path):
+    def spoiled(when):
+        (tmp_path / "sitecustomize.py").write_text(SPOILER.format(when))
+        return run([models.healthy()] * 2, options={"threads": 1}, env={"PYTHONPATH": str(tmp_path)})
+
+    return spoiled
+
+
+def summary(cells):
+    return [(cell.outcome, cell.earlier_cells) for cell in cells]
+
+
+def test_cells_follow_each_other_with_logs_of_their_own(run, settings):
+    cells = run([models.healthy()] * 3)
+    assert summary(cells) == [("pass", 0), ("pass", 1), ("pass", 2)]
+    assert all((settings.out / cell.log).read_text().count("stage setup") == 1 for cell in cells)
+    assert all(cell.peak_memory_bytes > 1 << 20 for cell in cells)
+
+
+@pytest.mark.parametrize("keys", [{"fork": False}, {"repeat": 2}, {"reported": "Error"}])
+def test_a_fresh_process_is_used_where_asked_for_or_where_a_failure_is_likely(run, keys):
+    assert summary(run([models.healthy()] * 2, **keys)) == [("pass", 0)] * 2
+
+
+def test_a_crash_counts_from_a_fresh_process_and_spares_the_next_cell(run):
+    cells = run([models.healthy(), models.shared_attention(), models.healthy(), models.healthy()], RTX)
+    assert summary(cells) == [("built", 0), ("crash", 0), ("built", 0), ("built", 1)]
+
+
+@pytest.mark.docker
+def test_a_process_is_kept_in_a_container_too(settings, tmp_path):
+    each = [models.healthy(), models.healthy(), models.shared_attention(), models.healthy()]
+    cases = [models.write_case(tmp_path / f"case-{n}", model) for n, model in enumerate(each)]
+    cells = api.run(cases, environments=[RTX], settings=replace(settings, jobs=1, isolation="docker")).cells
+    assert summary(cells) == [("built", 0), ("built", 1), ("crash", 0), ("built", 0)]
+
+
+def test_wrong_outputs_count_from_a_fresh_process(run):
+    cells = run([models.healthy(), models.pad_average_pool()], "onnxruntime=1.20.1")
+    assert summary(cells) == [("pass", 0), ("mismatch", 0)]
+
+
+def test_a_parsers_refusal_costs_no_new_process(run):
+    det = models.parse("g (float[3,3] x) => (float y) { y = Det(x) }")
+    cells = run([models.healthy(), det, models.healthy()], RTX)
+    assert summary(cells) == [("built", 0), ("error", 1), ("built", 2)]
+    assert cells[1].signature == "unsupported_op: Det"
+
+
+def test_a_failure_that_an_earlier_cell_caused_is_not_the_models(spoiled):
+    first, second = spoiled("own == 2")
+    assert summary([first, second]) == [("pass", 0), ("pass", 0)]
+    assert second.attempts == 4
+    assert "not counted: SIGABRT" in second.notes[-1]
+
+
+def test_a_flaky_fault_is_not_lost_to_one_fresh_pass(spoiled):
+    _, second = spoiled("total in (2, 5)")
+    assert (second.outcome, second.counts) == ("flaky", {"pass": 2, "crash": 1})
+
+
+def test_trials_share_a_process_and_a_probe_never_does(settings, tmp_path):
+    (variant,) = load_case(models.write_case(tmp_path / "case", models.healthy())).variants()
+    here = parse_environment(HOST)
+    with Lab(settings) as lab:
+        steps = [lab.trial, lab.trial, lab.probe, lab.trial]
+        assert [step(variant, here).earlier_cells for step in steps] == [0, 1, 0, 0]
+
+
+class Worker:
+    earlier_jobs = 0
+
+    def end_kept_process(self):
+        self.earlier_jobs = 0
+
+
+def test_a_kept_process_makes_way_for_another_environment_and_for_another_harness(tmp_path):
+    gpu, one, other = Gpu(f"test-{uuid.uuid4()}", "", "", ""), Worker(), Worker()
+    tenancy = Tenancy(gpu)
+    for expected in (0, 1):
+        with tenancy.turn(one, may_follow=True):
+            assert one.earlier_jobs == expected
+            one.earlier_jobs += 1
+    with tenancy.turn(other, may_follow=True):
+        assert one.earlier_jobs == 0
+        other.earlier_jobs += 1
+    assert not is_awaited(gpu)
+    subprocess.run(
+        [sys.executable, "-c", TAKE, gpu.uuid, __file__], check=True, capture_output=True, timeout=50
+    )
+    assert other.earlier_jobs == 0
