@@ -4,6 +4,7 @@ import contextlib
 import shlex
 import time
 from collections.abc import Sequence
+from concurrent import futures
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,13 +18,15 @@ from harness.formats.environment import flatten
 from harness.formats.errors import BrokenError, ExitCode, HarnessError, InputError, suggest
 from harness.formats.identity import request_key
 from harness.formats.matrix import Matrix, MatrixFile, with_data
-from harness.formats.out_folder import REPORT_FILES, RESULTS, check_ours
+from harness.formats.out_folder import RESULTS, check_ours
 from harness.formats.outcomes import UNTESTED, Outcome
 from harness.formats.privacy import Mask
 from harness.formats.results import Cell, Finding, LayerTrace, Results, Run
+from harness.formats.schema import json_schema
 from harness.formats.secrets import hide_arguments, redact
 from harness.formats.selector import parse_filter, selects
 from harness.formats.settings import Settings
+from harness.formats.threads import in_background
 from harness.formats.variants import Case
 from harness.report.folder import ReportFolder, read_source
 from harness.report.logs import bring_logs
@@ -36,7 +39,6 @@ from harness.runner.runs import MatrixRun, describe_cases
 from harness.store.database import Store
 from harness.store.results_file import mask_for, read_results
 
-_SCHEMA_DIALECT = "https://json-schema.org/draft/2020-12/schema"
 FORMATS: dict[str, type[BaseModel]] = {"matrix": MatrixFile, "case": CaseFile, "results": Results}
 
 
@@ -157,22 +159,29 @@ def _run_cells(
     if resume and lab.store.contents.ids().isdisjoint(task.cell.id for task in tasks):
         lab.note("there is no earlier run of these cells to resume, so all of them run")
     matrix_run = MatrixRun(lab.store, lab.preparer, tasks, run, repeat, resume)
+    # If this process is killed, the report must not say that all is well. Writing it beside the first cells
+    # also takes the loading of its templates off the end of the run.
+    marking_unfinished = in_background(folder.publish)
     try:
-        # If this process is killed, the last report must not go on saying that all is well.
-        if any((folder.path / name).exists() for name in REPORT_FILES):
-            with lab.warming_up((t.variant, t.environment) for t in matrix_run.left if not t.cell.outcome):
-                folder.publish()
         started = time.monotonic()
         lab.observer.planned(len(matrix_run.left))
         for task, attempt in lab.run(matrix_run.left, repeat):
+            if not task.cell.outcome:
+                marking_unfinished.result()
             lab.observer.finished(matrix_run.add(task, attempt))
+        marking_unfinished.result()
         matrix_run.complete(time.monotonic() - started, lab.executor.gpu_seconds)
     except BaseException:
         lab.executor.close()
+        futures.wait([marking_unfinished])
         with contextlib.suppress(HarnessError):
             folder.publish()
         raise
-    whole, held = folder.read(), {cell.id: cell for cell in lab.store.contents.cells()}
+    whole = folder.read()
+    held = {cell.id: cell for cell in whole.cells}
+    if any(task.cell.id not in held for task in tasks):
+        # The report leaves out a cell that had no GPU, once it has run on one.
+        held = {cell.id: cell for cell in lab.store.contents.cells()}
     cells = [held[task.cell.id] for task in tasks]
     history = {cell.id: whole.history[cell.id] for cell in cells if cell.id in whole.history}
     return Results(run=Mask().record(matrix_run.run), cells=cells, findings=whole.findings, history=history)
@@ -277,5 +286,4 @@ def schema(name: str) -> dict[str, Any]:
     """The JSON Schema of `matrix`, `case` or `results`, made from the type that reads it."""
     if name not in FORMATS:
         raise InputError(f"there is no schema '{name}'", suggest(name, FORMATS))
-    title = RESULTS if name == "results" else f"{name}.yaml"
-    return {"$schema": _SCHEMA_DIALECT, **FORMATS[name].model_json_schema(), "title": title}
+    return json_schema(FORMATS[name], RESULTS if name == "results" else f"{name}.yaml")

@@ -113,7 +113,7 @@ def searchable_knowledge() -> list[dict[str, Any]]:
             found += [(fact, {"name": operator}) for fact in operator_facts(operator, product, "")]
     return [
         {"headline": fact.headline, "name": None}
-        | fact.model_dump(include={"evidence", "source", "reason", "product"})
+        | {key: getattr(fact, key) for key in ("evidence", "source", "reason", "product")}
         | clues
         for fact, clues in found
     ]

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-import jinja2
-
 from harness.catalog.operators import FUNCTIONS, Limit, Parser, instead_of, limits, parsers
 from harness.formats.checks import Lack
 
@@ -74,17 +72,21 @@ def limits_met(use: Use, opset: int) -> list[Limit]:
 
 
 def _holds(condition: str, facts: dict[str, Any]) -> bool:
+    from jinja2 import UndefinedError
+
     try:
         return bool(_compiled(condition)(facts))
-    except (jinja2.UndefinedError, TypeError):
+    except (UndefinedError, TypeError):
         # What is not known of a node never counts against it.
         return False
 
 
 @cache
 def _compiled(condition: str) -> Callable[[dict[str, Any]], object]:
-    environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
-    return environment.compile_expression(condition, undefined_to_none=False)
+    # Every run imports this module before its first cell, and few evaluate a limit.
+    from jinja2 import Environment, StrictUndefined
+
+    return Environment(undefined=StrictUndefined).compile_expression(condition, undefined_to_none=False)
 
 
 def _may_have(parser: Parser, operator: str, has_plugins: bool) -> bool:

@@ -15,18 +15,22 @@ from harness.cli.options import COMMANDS, InterruptError, print_json, switch
 from harness.formats.errors import ExitCode, HarnessError, InputError
 from harness.formats.secrets import redact
 
-app = typer.Typer(
-    help="Reproduce a TensorRT fault across versions, and find the one that fixes it.",
-    add_completion=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-for _name, _function in COMMANDS.items():
-    # Without it, the list of commands cuts each summary short.
-    app.command(_name, short_help=(_function.__doc__ or "").partition("\n")[0])(_function)
+
+def _program(words: list[str]) -> typer.Typer:
+    """With only the command that `words` start with, if any: typer reads the options of all that it has."""
+    app = typer.Typer(
+        help="Reproduce a TensorRT fault across versions, and find the one that fixes it.",
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback(invoke_without_command=True)(_top)
+    for name in COMMANDS.keys() & words[:1] or COMMANDS:
+        # Without it, the list of commands cuts each summary short.
+        app.command(name, short_help=(COMMANDS[name].__doc__ or "").partition("\n")[0])(COMMANDS[name])
+    return app
 
 
-@app.callback(invoke_without_command=True)
 def _top(
     context: typer.Context, version: bool = switch("--version", "Print the harness's own version.")
 ) -> None:
@@ -43,11 +47,14 @@ def main() -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     # Nearly all that start-up allocates lives to the end, so looking for garbage that often is wasted.
-    gc.set_threshold(100_000)
+    gc.set_threshold(250_000)
+    # While a report is written, a thread that feeds a worker would wait 5 ms after each system call.
+    sys.setswitchinterval(0.0002)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        code = typer.main.get_command(app).main(prog_name="harness", standalone_mode=False) or 0
+        program = typer.main.get_command(_program(sys.argv[1:]))
+        code = program.main(prog_name="harness", standalone_mode=False) or 0
     except (Exception, KeyboardInterrupt) as error:
         code = _end_with(error)
     sys.stdout.flush()

@@ -61,11 +61,12 @@ def run(
 ) -> int:
     """Run cases across environments, and write the report."""
     from harness.api import runs
-    from harness.cli.terminal import print_plan, print_results
 
     result = shared.run(runs.run, command=shlex.join(["harness", *sys.argv[1:]]))
 
     def print_run() -> None:
+        from harness.cli.terminal import print_plan, print_results
+
         if failed and not result.cells:
             print("None of these cells has failed, so nothing ran.")
         for finding in result.results.findings if bisect_new else []:
@@ -378,7 +379,7 @@ def shell(
 ) -> int:
     """Open a cell's environment, with its files in place."""
     from harness.api import machine
-    from harness.cli.terminal import PlainProgress
+    from harness.cli.progress import PlainProgress
 
     settings, observer = shared.settings, PlainProgress()
     return machine.shell(case, env, program or [], variant=variant, settings=settings, observer=observer)

@@ -45,7 +45,7 @@ class Shared:
 
     def run(self, function: Callable[..., T], **more: object) -> T:
         """Calls a function of the API with progress. The command names its parameters as that does."""
-        from harness.cli.terminal import show_progress
+        from harness.cli.progress import show_progress
 
         with show_progress() as observer:
             return function(**self.arguments, **more, settings=self.settings, observer=observer)

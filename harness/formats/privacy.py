@@ -73,14 +73,14 @@ class Mask:
         hidden: Any = value
         if type(value) is str:
             hidden = self.text(hidden)
-        elif isinstance(value, BaseModel):
-            fields = {name: self.record(old) for name, old in vars(value).items() if name not in _CODES}
-            changed = {name: new for name, new in fields.items() if new is not getattr(value, name)}
-            return value.model_copy(update=changed) if changed else value
         elif isinstance(value, dict):
             hidden = {self.record(key): self.record(each) for key, each in value.items()}
         elif isinstance(value, list | tuple) and value and not isinstance(value[0], int | float):
             hidden = type(value)(map(self.record, value))
+        elif isinstance(value, BaseModel):
+            fields = ((name, old) for name, old in vars(value).items() if old and name not in _CODES)
+            changed = {name: new for name, old in fields if (new := self.record(old)) is not old}
+            return value.model_copy(update=changed) if changed else value
         return value if hidden == value else hidden
 
 

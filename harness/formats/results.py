@@ -19,7 +19,7 @@ def now() -> str:
 class Record(BaseModel):
     """Unknown keys are dropped, so that files of a later release still open."""
 
-    model_config = ConfigDict(extra="ignore", defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="ignore", defer_build=True)
 
     def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -34,7 +34,10 @@ def looks_secret(value: str) -> bool:
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
     """Masks these values, those of this process's own credentials, and whatever is written like one."""
-    spellings = {form for secret in {*secrets, *_own_secrets()} for form in _spellings(secret)}
+    if not text:
+        return text
+    known = {*secrets, *_own_secrets(*os.environ.items())}
+    spellings = {form for secret in known for form in _spellings(secret)}
     for secret in sorted(spellings, key=len, reverse=True):
         if len(secret) >= 6:
             text = _without_start(text.replace(secret, _MASK), secret)
@@ -117,10 +120,11 @@ def _passwords(text: str) -> set[str]:
     return {each for each in {*passwords, *map(unquote, passwords)} if len(each) >= 6}
 
 
-def _own_secrets() -> set[str]:
+@functools.lru_cache(maxsize=1)
+def _own_secrets(*variables: tuple[str, str]) -> set[str]:
     """No case is given these, but one may find them in a file. A plain word is more likely a log's own."""
     found = set()
-    for name, value in os.environ.items():
+    for name, value in variables:
         if is_secret_name(name) and len(value) >= 6 and not re.fullmatch(r"[A-Za-z]{1,12}", value):
             found.add(value)
         found |= _passwords(value)

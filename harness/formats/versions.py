@@ -1,12 +1,14 @@
 """Versions as people ask for them: exact, partial, a range, or `latest`."""
 
 import re
+from functools import lru_cache
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 LATEST = "latest"
 
 
+@lru_cache(maxsize=1024)
 def version_key(version: str) -> tuple[int, ...]:
     """Sorts 10.9 before 10.10, and takes NGC tags and driver numbers too."""
     numbers = re.match(r"\d+(\.\d+)*", version)

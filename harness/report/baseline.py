@@ -4,19 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from statistics import median
-from typing import NamedTuple
 
-from harness.formats.environment import VERSIONED, environment_label, flatten
+from harness.formats.environment import VERSIONED, flatten
 from harness.formats.files import digest
 from harness.formats.groups import group_by
 from harness.formats.identity import request_key
 from harness.formats.outcomes import WORKING, Outcome
 from harness.formats.results import Cell, CellChange, Comparison, Direction, Results
-from harness.formats.runtimes import RUNTIME_PACKAGES
-from harness.formats.text import first_line
-from harness.formats.variants import variant_label
-from harness.report.stacks import order, package_of, place_name, subject_name, was_tested
-from harness.report.wording import sentences
+from harness.report.stacks import order, was_tested
 from harness.verdict.transitions import direction, same_failure, was_compared, went_past_build
 
 # The samples of one night share that night's clocks and neighbours, so a test of "any slower" fires on
@@ -30,18 +25,6 @@ _PINS = (*VERSIONED, "packages")
 
 
 _Pair = tuple[Cell | None, Cell | None]
-_WORST_FIRST = (
-    *("new_failures", "changed_signature", "no_longer_run", "flaky"),
-    *("slower", "no_longer_checked", "fixed", "now_builds"),
-)
-
-
-class ChangeLine(NamedTuple):
-    id: str | None
-    subject: str
-    place: str
-    change: str
-    message: str
 
 
 def compare(cells: list[Cell], baseline: list[Cell]) -> Comparison:
@@ -182,27 +165,6 @@ def absent(comparison: Comparison | None) -> set[str]:
 def departed(comparison: Comparison | None) -> set[str]:
     """Those, and the ones whose pin was bumped."""
     return absent(comparison) | set(map(request_key, (comparison or Comparison()).replaced))
-
-
-def baseline_changes(results: Results) -> dict[str, list[ChangeLine]]:
-    """The changes since the baseline under their titles, the worst first."""
-    cells = {cell.id: cell for cell in results.cells}
-    return {
-        key.replace("_", " ").capitalize(): [_line(change, cells.get(change.id)) for change in changes]
-        for key in _WORST_FIRST
-        if (changes := getattr(results.baseline, key, None))
-    }
-
-
-def _line(change: CellChange, cell: Cell | None) -> ChangeLine:
-    packages = [package_of(cell)] if cell else RUNTIME_PACKAGES
-    version = next((change.versions[key] for key in packages if key in change.versions), None)
-    (told,) = sentences("baseline", change=change, cell=cell, version=version)
-    if cell is None:
-        subject = f"{change.case} {variant_label(change.variant)}".strip()
-        place = environment_label(change.environment) + (f" on {change.gpu}" if change.gpu else "")
-        return ChangeLine(None, subject, place, told, "")
-    return ChangeLine(cell.id, subject_name(cell), place_name(cell), told, first_line(cell.message))
 
 
 def excuses(results: Results) -> dict[str, str]:

@@ -11,7 +11,8 @@ from harness.formats.identity import UNKNOWN_CELLS, request_key
 from harness.formats.outcomes import WORKING, Outcome, Stage
 from harness.formats.results import Cell, Results
 from harness.formats.text import first_line
-from harness.report.baseline import baseline_changes, excuses
+from harness.report.baseline import excuses
+from harness.report.baseline_lines import baseline_changes
 from harness.report.stacks import component, describe, runtime_of, version_of, was_tested
 from harness.report.summary import caveats, is_unexpected_pass, summarise, tally
 from harness.report.wording import MARKS, render

@@ -24,10 +24,8 @@ from harness.formats.outcomes import Outcome
 from harness.formats.privacy import Mask
 from harness.formats.results import Cell, Comparison, Finding, LayerTrace, PastResult, Results, Run, Upgrade
 from harness.report.baseline import absent, compare, departed
-from harness.report.exports import render_csv, render_junit, render_summary
 from harness.report.kept_comparison import keep, restore
 from harness.report.merge import join_histories, still_unfinished, under_names, without_stand_ins
-from harness.report.page import render_page
 from harness.store.database import Store
 from harness.store.results_file import mask_for, read_results
 
@@ -229,6 +227,10 @@ class ReportFolder:
 
 def write_report(results: Results, out: Path) -> None:
     """Each file is replaced whole. Logs are read from `out / cell.log`."""
+    # Imported here, so that a run's first cells need not wait for them.
+    from harness.report.exports import render_csv, render_junit, render_summary
+    from harness.report.page import render_page
+
     # The data goes first: everything else can be made again from it.
     write_atomically(out / "results.json", results.model_dump_json(indent=1) + "\n")
     write_atomically(out / "junit.xml", render_junit(results))

@@ -1,13 +1,15 @@
 """What `layers` found: its words, its short tables, and the points of its chart."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from harness.formats.results import Layer, LayerTrace, Overflow, now
 from harness.formats.variants import Variant
-from harness.layers.marked import Judged
 from harness.report.stacks import command_for
 from harness.report.wording import format_distance, word_answer
+
+if TYPE_CHECKING:
+    from harness.layers.marked import Judged
 
 _BEFORE, _AFTER, _MOST_ROWS = 3, 2, 10
 # Powers of ten. An error below the first is drawn as none.
@@ -15,7 +17,9 @@ _LEAST, _MOST = -8, 4
 _RESULTS = {"values": "wrong", "nan": "NaN or infinity", "shape": "wrong shape", "dtype": "wrong type"}
 
 
-def tell_trace(trace: LayerTrace, variant: Variant, judged: Judged | None, *, is_random: bool) -> LayerTrace:
+def tell_trace(
+    trace: LayerTrace, variant: Variant, judged: "Judged | None", *, is_random: bool
+) -> LayerTrace:
     """With its text, ready to be stored."""
     cell, good, shapes = (judged.cell, judged.good, judged.shapes) if judged else (None, None, [])
     why = next((shape.message for shape in shapes if shape.message), "")

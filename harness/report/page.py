@@ -18,7 +18,8 @@ from harness.formats.results import CaseInfo, Cell, Finding, Results, ShapeResul
 from harness.formats.values import format_shapes
 from harness.formats.words import NAMES, name_of
 from harness.report import grid, layers, stacks, summary
-from harness.report.baseline import baseline_changes, excuses
+from harness.report.baseline import excuses
+from harness.report.baseline_lines import baseline_changes
 from harness.report.logs import log_file, read_excerpt
 from harness.report.search_data import as_logged, for_script, knowledge, log_rules
 from harness.report.stories import goes_along_releases, probes_by_release

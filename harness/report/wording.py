@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from harness.formats.environment import environment_label
+from harness.formats.groups import consecutive
 from harness.formats.outcomes import Outcome, Reference, Stage
 from harness.formats.results import Answer, Cell, Direction, Ratio, ShapeResult
 from harness.formats.text import first_line, one_line, printable
@@ -18,7 +19,6 @@ from harness.formats.values import format_shapes, format_size
 from harness.formats.variants import variant_label
 from harness.formats.words import count, join_words, name_of
 from harness.report import stacks
-from harness.search.history import consecutive
 from harness.verdict.judge import failure_of
 
 TEMPLATES = Path(__file__).with_name("templates")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from harness.formats.groups import consecutive
 from harness.formats.results import Direction
 
 State = Literal["good", "built", "bad", "other", "untested"]
@@ -185,12 +186,6 @@ def coarse_to_fine(size: int) -> list[int]:
         gaps = itertools.pairwise(sorted(order, reverse=True))
         order += [(low + high + 1) // 2 for high, low in gaps if high - low > 1]
     return order
-
-
-def consecutive(places: Sequence[int]) -> list[list[int]]:
-    """The runs of neighbours among places that are in order, up or down."""
-    runs = itertools.groupby(enumerate(places), lambda item: abs(item[1] - places[0]) - item[0])
-    return [[place for _, place in run] for _, run in runs]
 
 
 def budget(size: int, boundaries: int) -> int:
