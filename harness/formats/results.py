@@ -417,6 +417,8 @@ class Finding(Answer):
     workarounds: list[Remedy] = []
     failure_rate: float | None = None
     confidence: float | None = None
+    builds: int | None = None
+    """Of a workaround: every run that it took, from reproducing the fault to running the lines."""
     answer: str = ""
     """A few sentences to paste into a reply. The first can stand alone."""
     command: str = ""

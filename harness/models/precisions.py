@@ -1,6 +1,9 @@
 """The nodes that a lower precision bears on, and the values that FP16 cannot hold."""
 
-from dataclasses import dataclass
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from harness.formats.outcomes import Reference
 from harness.formats.results import Overflow
@@ -12,6 +15,8 @@ from harness.models.options import precisions_by_layer
 from harness.models.prepare import SHORTEST_REFERENCE_SECONDS, Preparer
 from harness.models.process import CallError
 
+_SPOILED_OUTPUTS = "harness.models.child.overflows:spoiled_outputs"
+
 
 @dataclass(frozen=True)
 class Narrowed:
@@ -20,6 +25,10 @@ class Narrowed:
     names: list[str]
     overflowing: list[str]
     """Those that give or read a value beyond FP16."""
+    harmful: list[str] = field(default_factory=list)
+    """The groups of those whose overflow, when the CPU imitates it, makes outputs wrong."""
+    spoiled: frozenset[str] = frozenset()
+    """Those outputs."""
 
 
 def narrowed_nodes(preparer: Preparer, variant: Variant, route: str) -> Narrowed:
@@ -29,14 +38,33 @@ def narrowed_nodes(preparer: Preparer, variant: Variant, route: str) -> Narrowed
     is_partial = route == "qdq" or (route, variant.precision) == ("graph", "bf16")
     try:
         found = preparer.child.call(
-            "harness.models.child.precisions:narrowed_nodes",
+            "harness.models.child.overflows:narrowed_nodes",
             path=model.path,
             operators=HEAVY_OPERATORS if is_partial else (),
             overflows=[each.node for each in overflows or []],
         )
     except CallError:
         return Narrowed([], [])
-    return Narrowed(**found)
+    names, groups = found["names"], found["groups"]
+
+    def in_order(chosen: Iterable[list[str]]) -> list[str]:
+        return list(filter(set[str]().union(*chosen).__contains__, names))
+
+    spoiled = _spoiled_outputs(preparer, variant, model.path, groups) if groups else []
+    harmful = itertools.compress(groups, spoiled)
+    return Narrowed(names, in_order(groups), in_order(harmful), frozenset[str]().union(*spoiled))
+
+
+def _spoiled_outputs(
+    preparer: Preparer, variant: Variant, path: Path, groups: list[list[str]]
+) -> list[list[str]]:
+    """By group. Empty where the CPU cannot tell."""
+    timeout = max(variant.case.spec.timeout, SHORTEST_REFERENCE_SECONDS)
+    feeds = [feed.files for feed in preparer.feeds(variant)]
+    try:
+        return list(preparer.child.call(_SPOILED_OUTPUTS, timeout, path=path, feeds=feeds, groups=groups))
+    except CallError:
+        return []
 
 
 def held_layers(preparer: Preparer, variant: Variant) -> dict[str, str]:

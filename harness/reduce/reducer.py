@@ -18,7 +18,8 @@ from harness.reduce.case_writer import CaseWriter, KeptValue, Written
 from harness.reduce.cuts import Cutter
 from harness.reduce.graph import Part
 from harness.reduce.search import fewest_kept, shrink
-from harness.reduce.trials import Fault, Request, TrialProber, Trials, works, wrong_outputs
+from harness.reduce.trials import Fault, Request, Trials, works, wrong_outputs
+from harness.search.conclusion import MisledError, Prober
 from harness.search.trials import describe_target
 from harness.verdict.judge import sign
 
@@ -70,7 +71,7 @@ class Reduction(Answer):
 
 
 def reduce_case(
-    prober: TrialProber, preparer: Preparer, variants: Sequence[Variant], request: Request
+    prober: Prober, preparer: Preparer, variants: Sequence[Variant], request: Request
 ) -> Reduction:
     """Reduces the first of the variants that fails."""
     started = time.monotonic()
@@ -93,7 +94,7 @@ def reduce_case(
 
 
 def _find_failure(
-    prober: TrialProber, variants: Sequence[Variant], request: Request
+    prober: Prober, variants: Sequence[Variant], request: Request
 ) -> tuple[Variant, Cell, int, bool]:
     cells: dict[Variant, Cell] = {}
     probes = 0
@@ -128,7 +129,7 @@ def _telling_shape(cell: Cell) -> int | None:
 class _Reducer:
     """Fills in the result."""
 
-    prober: TrialProber
+    prober: Prober
     preparer: Preparer
     request: Request
     result: Reduction
@@ -141,7 +142,13 @@ class _Reducer:
             result.nodes_before = result.nodes_before or sum(node.size for node in cutter.graph.nodes)
             writer, fault = CaseWriter(variant, cutter), Fault(cell, cutter.graph)
             trials = Trials(prober, preparer, request, writer, fault, tries, count=result.trials)
-            self._search(trials)
+            try:
+                self._search(trials)
+            except MisledError:
+                prober.note("Quick trials and fresh builds disagree. Starting again with no shortcuts")
+                trials.is_hasty, trials.shortcuts = False, []
+                result.has_further_fault, result.harmless_wrong_nodes = False, 0
+                self._search(trials)
             result.trials = max(result.trials, trials.count)
 
     def _search(self, trials: Trials) -> None:
@@ -151,11 +158,14 @@ class _Reducer:
         if trials.tries == 1 and not is_hang and len(part.nodes) > _SURELY_SMALL and _is_flaky(trials, part):
             trials.tries = _FLAKY_TRIES
             part = self._shrink(trials)
+        trials.check_shortcuts(part)
         if self._reduce_inside(trials, part) or self._deliver(trials, part):
             return
         trials.is_hasty = False
         if self.result.anonymized and trials.fails(part):
             self.result.needs_original_values = True
+        elif trials.shortcuts:
+            raise MisledError
         elif is_hang:
             # What was taken for a hang was only slow.
             self._deliver(trials, self._shrink(trials))
@@ -229,14 +239,15 @@ class _Reducer:
     def _check(self, trials: Trials, written: Written) -> Cell | None:
         fault = trials.fault
         for attempt in range(1 if fault.outcome is Outcome.HANG else max(trials.tries, _FIRST_TRIES)):
-            cell = trials.probe(written, keep=True)
+            cell = trials.probe(written, is_final=True)
             if trials.became_invalid(cell):
                 return None
             # A name that reads as a plain word is part of the signature.
             as_named = cell.model_copy(update={"evidence": written.disguise.with_old_names(cell.evidence)})
             if fault.shows_in(cell) or fault.shows_in(sign(as_named)):
                 self.result.is_flaky = trials.tries > self.request.repeat or bool(attempt)
-                return cell if not self.request.anonymize or trials.works_where_it_should(written) else None
+                is_known = not (self.request.anonymize or trials.shortcuts)
+                return cell if is_known or trials.works_where_it_should(written, is_final=True) else None
         return None
 
     def _record(self, trials: Trials, part: Part, written: Written, cell: Cell) -> None:

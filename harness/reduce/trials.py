@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from harness.formats.environment import Environment
 from harness.formats.errors import BrokenError, InputError
@@ -19,7 +19,7 @@ from harness.models.process import CallError
 from harness.reduce.case_writer import CaseWriter, Written
 from harness.reduce.graph import Graph, Part
 from harness.reduce.search import Hints
-from harness.search.conclusion import Prober
+from harness.search.conclusion import MisledError, Prober, took_shortcut
 from harness.verdict.judge import failure_of
 from harness.verdict.transitions import same_failure
 
@@ -31,6 +31,7 @@ _ALIKE = 0.02
 _SLOWER_THAN_HEALTHY = 10
 _SHORTEST_HANG_SECONDS, _SHORTEST_DEADLINE_SECONDS = 3, 60
 _MOST_BROKEN_IN_A_ROW = 3
+_MOST_PASSES_ON_TRUST = 12
 
 
 def wrong_outputs(cell: Cell) -> dict[str, Difference]:
@@ -115,18 +116,13 @@ class Request:
     reuse: bool = True
 
 
-class TrialProber(Prober, Protocol):
-    def trial(self, variant: Variant, environment: Environment) -> Cell:
-        """A new cell of which only the outcome matters. It is not stored."""
-
-
 def works(cell: Cell) -> bool:
     return not cell.failed and cell.outcome not in UNTESTED
 
 
 @dataclass
 class Trials:
-    prober: TrialProber
+    prober: Prober
     preparer: Preparer
     request: Request
     writer: CaseWriter
@@ -134,7 +130,9 @@ class Trials:
     tries: int = 1
     """How often a part must work before it counts as healthy."""
     is_hasty: bool = True
-    """Whether a hang is called before the case's own timeout."""
+    """Whether a hang is called before the case's own timeout, and trials share a process and timings."""
+    shortcuts: list[bool] = field(default_factory=list)
+    """For each trial that did share those, whether it showed the fault."""
     count: int = 0
     undecided: int = 0
     """Parts that were never judged, for the limit or for a broken environment."""
@@ -148,6 +146,8 @@ class Trials:
         return self.count < self.request.max_trials
 
     def fails_within_limit(self, part: Part) -> bool:
+        if len(self.shortcuts) >= _MOST_PASSES_ON_TRUST:
+            self.check_shortcuts(self.fault.graph.part(self.fault.graph.choose()))
         self.undecided += not self.has_room
         return self.has_room and self.fails(part)
 
@@ -156,7 +156,7 @@ class Trials:
             folder = scratch / f"{len(part.nodes)}-node-part"
             folder.mkdir()
             try:
-                written = self.writer.write(part, folder, **self._shortcuts())
+                written = self.writer.write(part, folder, **self._settings())
                 cell = self.showing(written)
             except (CallError, InputError) as error:
                 self.prober.note(f"A part of {len(part.nodes)} nodes cannot be run: {error.message}")
@@ -186,10 +186,16 @@ class Trials:
         """The first of its runs that has the fault."""
         return next(filter(self.fault.shows_in, (self.probe(written) for _ in range(self.tries))), None)
 
-    def probe(self, written: Written, environment: Environment | None = None, *, keep: bool = False) -> Cell:
+    def probe(self, written: Written, good: Environment | None = None, *, is_final: bool = False) -> Cell:
         self.count += 1
-        place = (written.variant, environment or self.request.environment)
-        cell = self.prober.probe(*place, reuse=False) if keep else self.prober.trial(*place)
+        place = (written.variant, good or self.request.environment)
+        if is_final or not self.is_hasty:
+            cell = self.prober.probe(*place, reuse=False, keep=is_final and not good)
+        else:
+            # With one set of timings, each try of a flaky fault would get the same tactics.
+            cell = self.prober.trial(*place, timings=self.tries == 1)
+        if took_shortcut(cell):
+            self.shortcuts.append(not good and self.fault.shows_in(cell))
         is_broken = cell.outcome is Outcome.BROKEN
         self.undecided += is_broken
         self._broken_in_a_row = self._broken_in_a_row + 1 if is_broken else 0
@@ -199,8 +205,13 @@ class Trials:
             self._healthy_seconds.append(sum(cell.seconds.values()))
         return cell
 
-    def works_where_it_should(self, written: Written) -> bool:
-        return self.request.good is None or works(self.probe(written, self.request.good))
+    def works_where_it_should(self, written: Written, *, is_final: bool = False) -> bool:
+        return self.request.good is None or works(self.probe(written, self.request.good, is_final=is_final))
+
+    def check_shortcuts(self, failing: Part) -> None:
+        """A trial that passed says nothing until the fault has shown under the same shortcuts."""
+        if self.shortcuts and not any(self.shortcuts) and self.has_room and not self.fails(failing):
+            raise MisledError
 
     def _is_valid(self, part: Part, written: Written) -> bool:
         """An invalid graph can fail in the very words of the fault."""
@@ -213,7 +224,7 @@ class Trials:
         expected = self.preparer.run_reference(model, written.cut.files, timeout)
         return expected.status is not Reference.REJECTED
 
-    def _shortcuts(self) -> dict[str, Any]:
+    def _settings(self) -> dict[str, Any]:
         """A trial leaves out the stages after the fault's."""
         settings: dict[str, Any] = {"timeout": f"{math.ceil(self._deadline())}s"}
         if self.fault.outcome is not Outcome.MISMATCH:

@@ -29,6 +29,9 @@ class Prober(Protocol):
     ) -> Cell:
         """Runs one cell. `reuse` allows a stored result, and `keep` stores a new one."""
 
+    def trial(self, variant: Variant, environment: Environment, *, timings: bool = True) -> Cell:
+        """A quick look, which is not stored. It may share a process, and with `timings` a timing cache."""
+
     def foresee(self, variant: Variant, environment: Environment) -> Cell:
         """The cell before it runs, with an outcome if it cannot. InputError for an unknown release."""
 
@@ -52,6 +55,15 @@ class Prober(Protocol):
 
     def note(self, text: str) -> None:
         """Tells the user of progress."""
+
+
+class MisledError(Exception):
+    """Trials that took shortcuts cannot be trusted, and the search must start again with probes."""
+
+
+def took_shortcut(cell: Cell) -> bool:
+    """Whether other cells may have had a say in this trial. If not, it is as good as a probe."""
+    return bool(cell.earlier_cells or cell.has_borrowed_timings)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,9 @@ class Trials(Generic[Key]):
         if key in self._runs and self._note:
             self._note("some cells run several times, to tell a steady result from a flaky one")
             self._note = None
-        cell = self._run(key, key in self._runs)
+        self.add(key, self._run(key, key in self._runs))
+
+    def add(self, key: Key, cell: Cell) -> None:
         self._runs.setdefault(key, []).append(cell)
         self._marks.setdefault(key, Counter())[self._judge(cell)] += 1
 
@@ -71,15 +73,20 @@ class Trials(Generic[Key]):
             self.again(key)
         return self.once(key)
 
-    def follow(self, key: Key) -> Cell:
-        """Makes the candidate's failure the target, and learns how often it shows."""
+    def aim(self, key: Key) -> Cell:
+        """Makes the candidate's failure the target."""
         self._origin, self.target = key, self.once(key)
         self._marks = {each: Counter(map(self._judge, cells)) for each, cells in self._runs.items()}
+        return self.target
+
+    def follow(self, key: Key) -> Cell:
+        """Aims at the candidate's failure, and learns how often it shows."""
+        target = self.aim(key)
         # Each hang costs a whole timeout, so there `confirm` repeats the side that works.
-        while self.target.outcome is not Outcome.HANG and self.count(key) < _RUNS_IF_STEADY:
+        while target.outcome is not Outcome.HANG and self.count(key) < _RUNS_IF_STEADY:
             self.again(key)
         self.settle()
-        return self.target
+        return target
 
     def look(self, key: Key) -> Mark:
         self.once(key)

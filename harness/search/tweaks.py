@@ -25,6 +25,8 @@ KEYS = (
     *(LAYERS, "precision", "static_shapes", "fold_constants", "opset"),
 )
 """The least intrusive first."""
+STEERING = KEYS[: KEYS.index("graph_optimization")]
+"""They work by changing which tactics the builder picks."""
 
 
 @dataclass(frozen=True)

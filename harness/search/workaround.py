@@ -3,27 +3,33 @@
 import statistics
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 from harness.formats.environment import Environment
 from harness.formats.errors import InputError, suggest
+from harness.formats.outcomes import Outcome
 from harness.formats.results import Cell, Status
 from harness.formats.variants import Variant
 from harness.formats.words import count
+from harness.models.precisions import Narrowed
+from harness.search.builds import Builds
 from harness.search.components import Subset, pare
-from harness.search.conclusion import Conclusion, Prober, Search, search_first_failing
+from harness.search.conclusion import Conclusion, MisledError, Prober, Search, search_first_failing
 from harness.search.fewest import Fewest
 from harness.search.history import UNTESTED
 from harness.search.metrics import Effect, choose_metric, latency
+from harness.search.trials import Trials
 from harness.search.tweaks import KEYS, LAYERS, TACTICS, Tweak, Tweaked, Tweaks
 from harness.verdict.tactics import choices_apart, choosable
 from harness.verdict.transitions import clearance
 
 _TIMED_ROUNDS = 3
+_RUNS_IF_EXPLAINED = 2
 _MOST_BUILDS = 40
 """For each search among layers."""
 _RECORD = Tweak("record_tactics", "true")
 _SEARCHED = (LAYERS, TACTICS)
+_AGAINST_OVERFLOW = {LAYERS, "precision"}
 
 Lines = Callable[[Tweak, Tweaks], str]
 """The Python that a user is given for a tweak."""
@@ -48,6 +54,8 @@ class Cures:
     untested: int = 0
     cut_short: Collection[str] = ()
     """The keys for which fewer layers may do."""
+    is_overflow: bool = False
+    """The CPU shows that an overflow of FP16 is the cause, and the cures rest on that and not on repeats."""
 
 
 def find_workarounds(
@@ -66,7 +74,9 @@ def find_workarounds(
     for key in (key for key in keys if key not in KEYS):
         raise InputError(f"--try {key} is not a setting that can be tried", suggest(key, KEYS))
     searches = [_Settings(prober, variant, fresh, environment, lines, keys) for variant in variants]
-    return search_first_failing(searches)
+    conclusion = search_first_failing(searches)
+    conclusion.finding.builds = sum(search.builds.count for search in searches)
+    return conclusion
 
 
 @dataclass
@@ -75,13 +85,20 @@ class _Settings(Search[Tweaked]):
     environment: Environment
     _lines: Lines
     _keys: Sequence[str]
-    _variants: dict[Tweaked, Variant] = field(default_factory=dict)
     _cut_short: list[str] = field(default_factory=list)
+    _narrowed: Narrowed | None = None
+    _lines_work: dict[Tweaked, dict[str, bool]] = field(default_factory=dict)
+
+    @cached_property
+    def builds(self) -> Builds:
+        return Builds(self.prober, self.variant, self.environment, self.fresh)
+
+    @property
+    def trials(self) -> Trials[Tweaked]:
+        return self.builds.trials
 
     def probe(self, tweaks: Tweaked, reuse: bool) -> Cell:
-        if tweaks and tweaks not in self._variants:
-            self._variants[tweaks] = self.variant.replace(**{tweak.key: tweak.value for tweak in tweaks})
-        return self.prober.probe(self._variants.get(tweaks, self.variant), self.environment, reuse=reuse)
+        return self.builds.probe(tweaks, reuse)
 
     def first_cells(self) -> list[Cell]:
         return [self.trials.once(())]
@@ -91,28 +108,71 @@ class _Settings(Search[Tweaked]):
         return self.environment, ["workaround", "--env", self.environment.as_argument(), *tries]
 
     def run(self) -> Conclusion:
-        trials = self.trials
-        if not trials.reproduce(()).failed:
-            return self.without_failure(Cures(trials.cell(())))
-        target = trials.follow(())
-        suited = Tweaks(self.variant, target, self.prober.is_dynamic(self.variant))
-        version = suited.version or None
-        if trials.is_too_rare:
-            return self.conclude(Status.INCONCLUSIVE, None, version)
+        if not self.trials.reproduce(()).failed:
+            return self.without_failure(Cures(self.trials.cell(())))
+        suited = Tweaks(self.variant, self.trials.aim(()), self.prober.is_dynamic(self.variant))
+        if found := self._against_overflow(suited):
+            return self._conclude(suited, found, is_overflow=True)
+        self.builds.hurry()
+        try:
+            return self._search(suited)
+        except MisledError:
+            self.prober.note(
+                "two builds of one setting disagree, so the search starts again with no shortcuts"
+            )
+            self.builds.start_again()
+            self._cut_short.clear()
+            return self._search(suited)
+
+    def _search(self, suited: Tweaks) -> Conclusion:
+        self.trials.follow(())
+        if self.trials.is_too_rare:
+            return self.conclude(Status.INCONCLUSIVE, None, suited.version or None)
         tweaks = [tweak for tweak in suited if self._may_try(tweak.key)]
         alone = [*self._alone(tweaks), *self._fewest_tactics(suited), *self._fewest_layers(suited)]
-        found = self._confirmed(sorted(alone, key=lambda cure: KEYS.index(cure[0].key)))
-        found = found or self._confirmed(self._together(tweaks))
-        found = [self._with_lines_run(cure, suited) for cure in _slow_ones_last(found)]
-        marks = [mark for each, mark in trials.marks.items() if each not in ((), (_RECORD,))]
-        untested = marks.count(UNTESTED)
-        facts = Cures(target, suited, found, len(marks) - untested, untested, self._cut_short)
+        found = self._confirmed(sorted(alone, key=lambda cure: KEYS.index(cure[0].key)), suited)
+        return self._conclude(suited, found or self._confirmed(self._together(tweaks), suited))
+
+    def _conclude(self, suited: Tweaks, found: list[Tweaked], *, is_overflow: bool = False) -> Conclusion:
+        builds = self.builds
+        marks = [mark for each, mark in builds.marks.items() if each not in ((), (_RECORD,))]
+        untested, cures = marks.count(UNTESTED), _slow_ones_last(list(map(self._cure, found)))
+        facts = Cures(
+            suited.failure, suited, cures, len(marks) - untested, untested, self._cut_short, is_overflow
+        )
         status = Status.FOUND if found else Status.NOT_FIXED if facts.tested else Status.INCONCLUSIVE
-        cures = [cure.tweaks for cure in found]
         # The steps of a search among layers tell a reader nothing.
-        shown = [each for each in trials.marks if each in cures or not any(t.key in _SEARCHED for t in each)]
-        probes = list(map(trials.cell, shown))
-        return self.conclude(status, facts, version, probes=probes, confidence=trials.confidence(cures))
+        shown = [each for each in builds.marks if each in found or not any(t.key in _SEARCHED for t in each)]
+        confidence = None if is_overflow else self.trials.confidence(found)
+        probes = list(map(builds.cell, shown))
+        return self.conclude(status, facts, suited.version or None, probes=probes, confidence=confidence)
+
+    def _against_overflow(self, suited: Tweaks) -> list[Tweaked]:
+        """Repeats tell a cure from luck. Where the CPU shows the cause, removing that is no luck."""
+        failure, trials = suited.failure, self.trials
+        wrong = {each.output for shape in failure.shapes for each in shape.differences if each.sort}
+        is_asked = self._may_try(LAYERS) and _AGAINST_OVERFLOW.issuperset(self._keys)
+        if not (is_asked and wrong and failure.outcome is Outcome.MISMATCH) or trials.is_flaky:
+            return []
+        nodes = self._nodes(suited)
+        if not (wrong <= nodes.spoiled and len(nodes.harmful) < len(nodes.names)):
+            return []
+        self.prober.note(f"values overflow FP16; trying {count(len(nodes.harmful), 'layer')} in FP32")
+        held = (suited.in_fp32(nodes.harmful, self.prober.held_layers),)
+        if not (self._cures(held) and all(self._run_lines(held, suited).values())):
+            return []
+        whole = [(tweak,) for tweak in suited if tweak.key == "precision" and self._may_try(tweak.key)]
+        self._in_turns([held, *whole], _RUNS_IF_EXPLAINED)
+        return list(filter(self._cures, [held, *whole])) if self._cures(held) and not trials.is_flaky else []
+
+    def _nodes(self, suited: Tweaks) -> Narrowed:
+        if self._narrowed is None:
+            is_wanted = self._may_try(LAYERS) and suited.can_hold_layers
+            route = suited.failure.applied.get("route", "")
+            self._narrowed = (
+                self.prober.narrowed_nodes(self.variant, route) if is_wanted else Narrowed([], [])
+            )
+        return self._narrowed
 
     def _may_try(self, key: str) -> bool:
         return key in self._keys or not self._keys
@@ -120,11 +180,11 @@ class _Settings(Search[Tweaked]):
     def _alone(self, tweaks: list[Tweak]) -> list[Tweaked]:
         for done, tweak in enumerate(tweaks):
             self.prober.note(f"trying {tweak.key}={tweak.value}; {count(len(tweaks) - done, 'step')} left")
-            self.trials.look((tweak,))
+            self.builds.look((tweak,))
         return [(tweak,) for tweak in tweaks if self._cures((tweak,))]
 
     def _together(self, tweaks: list[Tweak]) -> list[Tweaked]:
-        cautious = {t.key: t for t in tweaks if t.combines and self.trials.mark((t,)) != UNTESTED}
+        cautious = {t.key: t for t in tweaks if t.combines and self.builds.look((t,)) != UNTESTED}
 
         def together(keys: Subset) -> Tweaked:
             return tuple(cautious[key] for key in keys)
@@ -134,9 +194,8 @@ class _Settings(Search[Tweaked]):
         return [together(pare(list(cautious), lambda keys: self._cures(together(keys))))]
 
     def _fewest_layers(self, suited: Tweaks) -> list[Tweaked]:
-        if not (self._may_try(LAYERS) and suited.can_hold_layers):
+        if not (nodes := self._nodes(suited)).names:
             return []
-        nodes = self.prober.narrowed_nodes(self.variant, suited.failure.applied.get("route", ""))
         in_fp32 = partial(suited.in_fp32, held_layers=self.prober.held_layers)
         found = self._fewest(LAYERS, in_fp32, nodes.names, nodes.overflowing)
         # All of them in FP32 is the FP32 model, which is tried apart.
@@ -145,15 +204,17 @@ class _Settings(Search[Tweaked]):
     def _fewest_tactics(self, suited: Tweaks) -> list[Tweaked]:
         if not (self._may_try(TACTICS) and suited.can_choose_tactics):
             return []
-        self.trials.reproduce((_RECORD,))
-        if self.trials.look((_RECORD,)).state != "bad":
+        if self.builds.look((_RECORD,)).works:
+            self.trials.reproduce((_RECORD,))
+        if self.builds.look((_RECORD,)).state != "bad":
             return []
-        bad = choosable(self.trials.once((_RECORD,)).tactics)
+        recorded = self.builds.runs((_RECORD,))
+        bad = choosable(next(cell for cell in recorded if cell.failed).tactics)
 
         def without(layers: Subset) -> Tweak:
             return suited.without({layer: bad[layer] for layer in layers})
 
-        suspects = [each.layer for each in choices_apart(self.trials.runs((_RECORD,))) if each.layer in bad]
+        suspects = [each.layer for each in choices_apart(recorded) if each.layer in bad]
         found = self._fewest(TACTICS, without, list(bad), suspects)
         return [(without(found),)] if found else []
 
@@ -170,43 +231,55 @@ class _Settings(Search[Tweaked]):
         return found
 
     def _cures(self, tweaks: Tweaked) -> bool:
-        trials = self.trials
-        return trials.look(tweaks).works and len(trials.cell(tweaks).shapes) >= len(trials.once(()).shapes)
+        builds = self.builds
+        return builds.look(tweaks).works and len(builds.cell(tweaks).shapes) >= len(
+            self.trials.once(()).shapes
+        )
 
-    def _confirmed(self, cures: list[Tweaked]) -> list[Cure]:
-        """The runs that time them count towards confirming them."""
-        times = self._timed([(), *cures]) if cures else {}
+    def _confirmed(self, cures: list[Tweaked], suited: Tweaks) -> list[Tweaked]:
+        """The same runs confirm them and time them."""
+        for cure in cures:
+            self.builds.take_up(cure)
+            if self._cures(cure):
+                self._run_lines(cure, suited)
+        self._in_turns(cures, _TIMED_ROUNDS)
         self.trials.confirm(cures)
-        ratios = {tweaks: round(time / times[()], 3) for tweaks, time in times.items() if () in times}
-        held = filter(self._cures, cures)
-        return [Cure(each, self.trials.cell(each), times.get(each), ratios.get(each)) for each in held]
+        return list(filter(self._cures, cures))
 
-    def _timed(self, candidates: list[Tweaked]) -> dict[Tweaked, float]:
-        """In turns, those that run at all."""
-        timed = [tweaks for tweaks in candidates if latency(self.trials.cell(tweaks))]
-        for _ in range(_TIMED_ROUNDS):
-            for tweaks in timed:
-                self.trials.again(tweaks)
-        rounds = {tweaks: self.trials.runs(tweaks)[-_TIMED_ROUNDS:] for tweaks in timed}
-        samples = {tweaks: list(filter(None, map(latency, cells))) for tweaks, cells in rounds.items()}
-        return {tweaks: statistics.median(values) for tweaks, values in samples.items() if values}
+    def _in_turns(self, cures: list[Tweaked], runs: int) -> None:
+        """So that a machine that slows down for a while favours none of them."""
+        for done in range(runs):
+            for cure in filter(self._cures, cures):
+                if self.trials.count(cure) == done:
+                    self.trials.again(cure)
 
-    def _with_lines_run(self, cure: Cure, suited: Tweaks) -> Cure:
+    def _run_lines(self, cure: Tweaked, suited: Tweaks) -> dict[str, bool]:
         """The worker sets layers and tactics in a way of its own, so the user's lines get a run too."""
-        tweak, runs = cure.tweaks[0], {}
-        if tweak.key not in _SEARCHED:
-            return cure
+        tweak, runs = cure[0], {}
+        if tweak.key not in _SEARCHED or cure in self._lines_work:
+            return self._lines_work.get(cure, {})
         if lines := self._lines(tweak, suited):
             runs["api"] = (replace(self.variant, lines=lines), suited.runtime.package)
         if tweak.trtexec:
-            runs["trtexec"] = (self._variants[cure.tweaks], "trtexec")
-        work: dict[str, bool] = {}
+            runs["trtexec"] = (self.builds.variant_of(cure), "trtexec")
+        work = self._lines_work[cure] = {}
         for name, (variant, runtime) in runs.items():
-            environment = self.environment.replace({"runtime": runtime})
-            if self.prober.is_at_hand(variant, environment):
-                cell = self.prober.probe(variant, environment, reuse=False, keep=False)
+            if cell := self.builds.aside(variant, runtime):
                 work |= {name: not cell.failed} if cell.failed or clearance(cell, suited.failure) else {}
-        return replace(cure, lines_work=work)
+                if work.get(name) and runtime == suited.runtime:
+                    self.trials.add(cure, cell)
+        return work
+
+    def _cure(self, tweaks: Tweaked) -> Cure:
+        time, before = self._latency(tweaks), self._latency(())
+        ratio = round(time / before, 3) if time and before else None
+        return Cure(tweaks, self.trials.cell(tweaks), time, ratio, self._lines_work.get(tweaks, {}))
+
+    def _latency(self, tweaks: Tweaked) -> float | None:
+        """A stored run was timed on another day, and counts only where there is no other."""
+        runs = self.trials.runs(tweaks)
+        times = list(filter(None, map(latency, [cell for cell in runs if not cell.reused] or runs)))
+        return statistics.median(times) if times else None
 
 
 def _slow_ones_last(cures: list[Cure]) -> list[Cure]:

@@ -42,6 +42,8 @@ class Builder:
         fields |= {"tactics": STEADY | {"conv7": tactic}, "rerun": f"harness run {variant.arguments}"}
         return make_cell("error", signature="X", **fields) if tactic == BAD else make_cell("pass", **fields)
 
+    trial = probe
+
     def repeat(self, variant, times):
         return merge_attempts([self.probe(variant) for _ in range(times)])[0]
 

@@ -101,6 +101,20 @@ def test_the_fewest_layers_to_keep_in_fp32_are_those_around_an_overflow(tmp_path
     assert finding.headline == "Workaround: keep 4 layers in FP32"
     assert "squared, turned, flat and root" in finding.advice
     assert "times that of all FP32" in finding.answer
+    assert (finding.builds, finding.confidence) == (5, None)
+    assert "on the CPU, letting it overflow" in finding.answer
+
+
+def test_an_overflow_that_does_no_harm_is_told_from_one_that_does(tmp_path, settings):
+    graph = """g (float[4,4] x) => (float[4,4] gate, float[4,4] y) {
+        b = Add(x, offset) power = Exp(b) sum = Add(power, offset) share = Div(offset, sum)
+        gate = Add(share, offset) up = Pow(b, four) kept = Relu(up) y = Sqrt(kept) }"""
+    model = models.parse(graph, offset=20.0, four=4.0)
+    (variant,) = load_case(models.write_case(tmp_path / "case", model, precision="fp16")).variants()
+    with Lab(settings) as lab:
+        nodes = lab.narrowed_nodes(variant, "flag")
+    assert nodes.overflowing == ["power", "sum", "share", "up", "kept", "y"]
+    assert (nodes.harmful, nodes.spoiled) == (["up", "kept", "y"], {"y"})
 
 
 def test_the_lines_for_nodes_name_the_layers_of_tensorrt(tmp_path, settings):

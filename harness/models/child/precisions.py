@@ -21,7 +21,6 @@ from harness.models.description import HeldNode
 _FLOATS: dict[int, str] = {TensorProto.FLOAT16: "fp16", TensorProto.BFLOAT16: "bf16"} | dict.fromkeys(
     (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.UNDEFINED), "fp32"
 )
-_MOVERS = ("Concat", "Flatten", "Identity", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze")
 _NO_ARITHMETIC = ("Constant", "ConstantOfShape", "QuantizeLinear", "DequantizeLinear", "Shape", "Size")
 
 
@@ -31,24 +30,12 @@ def held_nodes(path: str, precisions: dict[str, str]) -> list[HeldNode]:
     inline_functions(model)
     return [
         HeldNode(node.name or f"node_of_{node.output[0]}", list(node.input), list(node.output), asked, own)
-        for node, own in _float_nodes(model)
+        for node, own in float_nodes(model)
         if (asked := precision_of(node_name(node), precisions))
     ]
 
 
-def narrowed_nodes(path: str, operators: list[str], overflows: list[str]) -> dict[str, list[str]]:
-    """Of these `operators`, or of any. `overflows` are nodes, whose results must be read in FP32 too."""
-    names, overflowing, large = [], [], set[str]()
-    for node, own in _float_nodes(open_model(path, with_weights=False)):
-        if own == "fp32" and (node.op_type in operators or not operators):
-            names.append(node_name(node))
-            is_reader, is_large = not large.isdisjoint(node.input), node_name(node) in overflows
-            overflowing += names[-1:] if is_reader or is_large else []
-            large.update(node.output if is_large or (is_reader and node.op_type in _MOVERS) else ())
-    return {"names": list(dict.fromkeys(names)), "overflowing": list(dict.fromkeys(overflowing))}
-
-
-def _float_nodes(model: onnx.ModelProto) -> list[tuple[onnx.NodeProto, str]]:
+def float_nodes(model: onnx.ModelProto) -> list[tuple[onnx.NodeProto, str]]:
     """Each with the precision of its result."""
     with contextlib.suppress(onnx.shape_inference.InferenceError, onnx.checker.ValidationError):
         model = onnx.shape_inference.infer_shapes(model)
