@@ -117,9 +117,7 @@ class _Settings(Search[Tweaked]):
         try:
             return self._search(suited)
         except MisledError:
-            self.prober.note(
-                "two builds of one setting disagree, so the search starts again with no shortcuts"
-            )
+            self.prober.note("two builds of one setting disagree; starting again with no shortcuts")
             self.builds.start_again()
             self._cut_short.clear()
             return self._search(suited)
@@ -231,10 +229,8 @@ class _Settings(Search[Tweaked]):
         return found
 
     def _cures(self, tweaks: Tweaked) -> bool:
-        builds = self.builds
-        return builds.look(tweaks).works and len(builds.cell(tweaks).shapes) >= len(
-            self.trials.once(()).shapes
-        )
+        shapes = len(self.trials.once(()).shapes)
+        return self.builds.look(tweaks).works and len(self.builds.cell(tweaks).shapes) >= shapes
 
     def _confirmed(self, cures: list[Tweaked], suited: Tweaks) -> list[Tweaked]:
         """The same runs confirm them and time them."""
