@@ -5,9 +5,10 @@ import fnmatch
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from harness.formats.errors import suggest
+from harness.worker.tensorrt_tactics import read_tactic
 
 Dims = tuple[int, ...]
 
@@ -19,7 +20,6 @@ _LAYOUTS = (
     *("hwc", "hwc8", "hwc16", "dhwc", "dhwc8", "dla_linear", "dla_hwc4"),
 )
 _TYPE_NAMES = {"float": "fp32", "float32": "fp32", "half": "fp16", "float16": "fp16", "bfloat16": "bf16"}
-_TACTIC = re.compile(r"(?:\w+:)?0x[0-9a-fA-F]{1,16}(?:/[0-9a-f]{8})?", re.ASCII)
 _QUANTITY = re.compile(r"(\d{1,18}(?:\.\d+)?)\s*([a-z]*)", re.ASCII)
 _BYTES = {"": 1 << 20, "b": 1} | {
     prefix + suffix: 1 << (10 * power)
@@ -140,10 +140,15 @@ def names_node(pattern: str, node: str) -> bool:
     return fnmatch.fnmatchcase(node, re.sub(r"([?\[])", r"[\1]", pattern))
 
 
-def precision_of(node: str, precisions: Mapping[str, str]) -> str | None:
-    """Its own name decides, and else the longest pattern that fits."""
-    patterns = [each for each in precisions if "*" in each and names_node(each, node)]
-    return precisions.get(node) or precisions.get(max(patterns, key=len, default=""))
+def precision_lookup(precisions: Mapping[str, str]) -> Callable[[str], str | None]:
+    """Gives a node's precision. Its own name decides, and else the longest pattern that fits."""
+    patterns = sorted((each for each in precisions if "*" in each), key=len, reverse=True)
+
+    def precision_of(node: str) -> str | None:
+        fitting = (precisions[pattern] for pattern in patterns if names_node(pattern, node))
+        return precisions.get(node) or next(fitting, None)
+
+    return precision_of
 
 
 def parse_formats(value: object) -> str:
@@ -176,8 +181,7 @@ def split_tactics(value: object) -> dict[str, list[str]]:
         # Old releases log them as signed decimals.
         if re.fullmatch(r"-?[0-9]{1,19}", text := str(tactic)):
             return f"{int(text) % 2**64:#018x}"
-        # A compiled layer is recorded with its kernel's name, which no version can be asked for.
-        if not _TACTIC.fullmatch(text):
+        if not read_tactic(text):
             raise ValueError(f"'{text[:60]}' is not a tactic that can be chosen. {hint}")
         return text
 

@@ -17,7 +17,7 @@ from harness.formats.options import Options
 from harness.formats.privacy import Mask
 from harness.formats.results import Record
 from harness.formats.secrets import hide_arguments
-from harness.formats.values import parse_layer_precisions, precision_of, spell_shapes
+from harness.formats.values import parse_layer_precisions, precision_lookup, spell_shapes
 from harness.formats.variants import DEFAULT, Variant
 from harness.logs.words import is_standard
 from harness.models.description import MODEL
@@ -199,7 +199,8 @@ class CaseWriter:
         given = self.original.options.precisions_by_node
         if disguise:
             nodes = (self.cutter.graph.nodes[index] for index in part.nodes)
-            kept = {disguise.name_of(node): precision_of(node.label, given) for node in nodes}
+            precision_of = precision_lookup(given)
+            kept = {disguise.name_of(node): precision_of(node.label) for node in nodes}
         else:
             unknown = unknown_nodes(given, cut.info)
             kept = {name: precision for name, precision in given.items() if name not in unknown}

@@ -36,7 +36,7 @@ def for_script(pattern: str, flags: str = "") -> tuple[str, str]:
         pattern, flags = pattern[leading.end() :], flags + leading[1]
     for old, new in _SPELLINGS.items():
         pattern = re.sub(old, new, pattern)
-    return pattern, "".join(set(flags))
+    return pattern, "".join(sorted(set(flags)))
 
 
 def _wording(name: str) -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ from harness.formats.environment import flatten
 from harness.formats.groups import group_by
 from harness.formats.outcomes import Outcome
 from harness.formats.results import Cell, Finding, Status
-from harness.formats.words import join_words, name_of
+from harness.formats.words import MAX_LISTED, few, join_words, name_of
 from harness.report.course import Course, Point, Step, follow
 from harness.report.stacks import (
     command_for,
@@ -24,7 +24,7 @@ from harness.report.stacks import (
     version_of,
     was_tested,
 )
-from harness.report.wording import MAX_LISTED, few, worth
+from harness.report.wording import worth
 from harness.verdict.transitions import clearance, failure_key, same_failure, went_past_build
 
 _NOT_FAILING = (Outcome.PASS, Outcome.RAN, Outcome.BUILT)

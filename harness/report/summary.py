@@ -19,6 +19,7 @@ from harness.formats.results import (
     Status,
 )
 from harness.formats.text import first_line
+from harness.formats.words import few
 from harness.report.course import Course, searched_course
 from harness.report.stacks import (
     cell_name,
@@ -44,7 +45,7 @@ from harness.report.stories import (
     track_key,
     tracks_of,
 )
-from harness.report.wording import few, sentences, settings_name, word_answer, worth
+from harness.report.wording import sentences, settings_name, word_answer, worth
 from harness.verdict.transitions import failure_key, went_past_build
 
 

@@ -17,13 +17,12 @@ from harness.formats.results import Answer, Cell, Direction, Ratio, ShapeResult
 from harness.formats.text import first_line, one_line, printable
 from harness.formats.values import format_shapes, format_size
 from harness.formats.variants import variant_label
-from harness.formats.words import count, join_words, name_of
+from harness.formats.words import count, few, join_words, name_of
 from harness.report import stacks
 from harness.verdict.judge import failure_of
 
 TEMPLATES = Path(__file__).with_name("templates")
 MAX_HEADLINE_WORDS = 12
-MAX_LISTED = 3
 _MOST_SPANS = 5
 _MOST_SHAPES = 4
 
@@ -123,11 +122,6 @@ def change_tag(direction: Direction, after: Cell | None) -> str:
 def lower_first(text: str) -> str:
     text = text.lstrip()
     return text[:1].lower() + text[1:]
-
-
-def few(names: Sequence[str]) -> str:
-    hidden = len(names) - MAX_LISTED
-    return join_words([*names[:MAX_LISTED], f"{hidden} more"] if hidden > 1 else names)
 
 
 def _by_runtime(cells: Sequence[Cell]) -> str:

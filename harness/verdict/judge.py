@@ -12,7 +12,7 @@ from harness.formats.outcomes import FAILURES, UNTESTED, WORKING, Kind, Outcome,
 from harness.formats.results import Cell, ShapeResult, Unsupported
 from harness.formats.text import one_line
 from harness.formats.values import format_size
-from harness.formats.words import join_words
+from harness.formats.words import few, join_words
 from harness.logs.diagnosis import diagnose_failure, fatal_error, signature_of_text, without_handled_errors
 from harness.logs.rules import rule_for
 from harness.logs.signature import format_signature
@@ -31,7 +31,6 @@ _SHARED_GPU_NOTE = "Another program was using the GPU, so these timings are not 
 MISSING_OPERATOR = (Kind.UNSUPPORTED_OP, Kind.PLUGIN_MISSING)
 # The parser decides these from the model alone.
 _OF_THE_MODEL = (*MISSING_OPERATOR, Kind.PARSE_ERROR, Kind.MODEL_TOO_NEW, Kind.SHAPE_ERROR)
-_MOST_NAMED = 2
 
 
 def judge(cell: Cell, trace: Trace, shapes: list[ShapeResult]) -> Cell:
@@ -209,6 +208,5 @@ def describe_unsupported(unsupported: Sequence[Unsupported]) -> str:
 
 
 def _describe(operator: Unsupported) -> str:
-    named, more = operator.nodes[:_MOST_NAMED], len(operator.nodes) - _MOST_NAMED
-    nodes = join_words([one_line(node, 80) for node in named] + ([f"{more} more"] if more > 0 else []))
-    return f"{operator.op_type} ({'nodes' if len(named) > 1 else 'node'} {nodes})"
+    nodes = [one_line(node, 80) for node in operator.nodes]
+    return f"{operator.op_type} ({'nodes' if nodes[1:] else 'node'} {few(nodes)})"

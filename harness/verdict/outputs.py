@@ -12,7 +12,7 @@ from harness.formats.results import Cell, Difference, ShapeResult
 from harness.formats.runtimes import Runtime
 from harness.formats.values import format_shapes
 from harness.formats.variants import Variant
-from harness.formats.words import join_words
+from harness.formats.words import few
 from harness.models.description import FP16_MAX, Mark, Rounding
 from harness.models.inputs import Feed
 from harness.models.noise import Noise
@@ -25,7 +25,6 @@ from harness.verdict.tolerances import Limits, choose_limits, choose_rounding
 Outputs = dict[int, dict[str, Any]]
 """By the index of each feed, the arrays of the inference that decided its result."""
 
-_MOST_NAMED = 4
 _NOTED_ERROR = 0.01
 _OCCASIONS = {
     "later": "on a later inference",
@@ -240,9 +239,7 @@ class Checker:
             return None
         (place, value), *others = overflows
         first = f"{place} reaches {value:.3g}, and FP16 holds at most {FP16_MAX}"
-        names = [place for place, _ in others[:_MOST_NAMED]]
-        names += [f"{len(others) - _MOST_NAMED} more"] if len(others) > _MOST_NAMED else []
-        more = f" It also overflows at {join_words(names)}." if names else ""
+        more = f" It also overflows at {few([place for place, _ in others])}." if others else ""
         self.cell.notes.append(f"The model overflows in FP16: {first}.{more} Keep such layers in FP32.")
         return f"this was computed in FP32: {first}"
 

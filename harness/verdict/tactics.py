@@ -1,22 +1,19 @@
 """Where builds of one cell disagree: what the builder chose in the bad ones and never in the good."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from harness.formats.outcomes import UNTESTED, WORKING, Outcome
 from harness.formats.results import Cell, Choice
 from harness.formats.text import one_line
-from harness.formats.words import join_words
+from harness.formats.words import few
 from harness.verdict.transitions import same_failure
-from harness.worker.tensorrt_tactics import COPY
-
-_MOST_NAMED = 3
+from harness.worker.tensorrt_tactics import COPY, read_tactic
 
 
 def tactic_number(tactic: str) -> int:
     """0 where nothing was chosen: the layer has a single kernel, or a compiled one that has only a name."""
-    found = re.search(r"(?:^|:)(0x[0-9a-fA-F]+)(?:/|$)", tactic)
-    return int(found[1], 16) if found else 0
+    found = read_tactic(tactic)
+    return found.number if found else 0
 
 
 def choosable(tactics: Mapping[str, str]) -> dict[str, str]:
@@ -40,9 +37,8 @@ def choices_apart(builds: Sequence[Cell]) -> list[Choice]:
 def explain_flake(cell: Cell, builds: Sequence[Cell]) -> Cell:
     """For the flaky cell that these builds make."""
     if choices := choices_apart(builds):
-        named = [f"{one_line(each.layer, 80)} ({each.bad})" for each in choices[:_MOST_NAMED]]
-        more = [f"{len(choices) - _MOST_NAMED} more"] if choices[_MOST_NAMED:] else []
-        note = f"A bad build chose tactics that no good one did, for {join_words(named + more)}."
+        named = few([f"{one_line(each.layer, 80)} ({each.bad})" for each in choices])
+        note = f"A bad build chose tactics that no good one did, for {named}."
     elif cell.tactics and any(each.tactics == cell.tactics and each.outcome in WORKING for each in builds):
         note = "A good build chose the same tactics as a bad one, so the builder's choice is not the cause."
     else:

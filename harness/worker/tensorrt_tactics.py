@@ -4,26 +4,38 @@ A choice reads IMPLEMENTATION:TACTIC/FORMATS, since one kernel may be offered fo
 The inspector and the log tell less of it, and what they tell matches each choice that agrees so far.
 """
 
+import re
 import zlib
-from typing import Any, Dict, List
+from typing import Any, Dict, List, NamedTuple, Optional
 
 from .events import MARK, Json, UnsupportedError, log
 
 # The builder adds these where the formats of two layers differ, so they come and go with other choices.
 COPY = "Reformatting CopyNode"
+_CHOICE = re.compile(r"(?:([\w-]+):)?(0x[0-9a-fA-F]{1,16})(?:/([0-9a-f]{8}))?", re.ASCII)
 
 
-def is_choice(wanted: str, choice: str) -> bool:
-    kernel, _, formats = wanted.partition("/")
-    implementation, _, tactic = kernel.rpartition(":")
-    if not tactic.startswith("0x"):
+class Tactic(NamedTuple):
+    implementation: str
+    """A number, or the layer's type where the inspector told it."""
+    number: int
+    formats: str
+
+
+def read_tactic(choice: str) -> Optional[Tactic]:
+    """None for a compiled layer, which has only its kernel's name. No version can be asked for that."""
+    found = _CHOICE.fullmatch(choice)
+    return Tactic(found[1] or "", int(found[2], 16), found[3] or "") if found else None
+
+
+def _is_choice(asked: str, choice: str, in_any_format: bool = False) -> bool:
+    wanted, found = read_tactic(asked), read_tactic(choice)
+    if not (wanted and found):
         return False
-    found, _, found_formats = choice.partition("/")
-    found_implementation, _, found_tactic = found.partition(":")
     return (
-        int(tactic, 16) == int(found_tactic, 16)
-        and (implementation == found_implementation or not implementation.isdigit())
-        and formats in ("", found_formats)
+        wanted.number == found.number
+        and (wanted.implementation == found.implementation or not wanted.implementation.isdigit())
+        and (in_any_format or wanted.formats in ("", found.formats))
     )
 
 
@@ -73,9 +85,9 @@ class Tactics:
         return chosen
 
     def _allows(self, layer: str, choice: str) -> bool:
-        if any(is_choice(each.partition("/")[0], choice) for each in self._excluded.get(layer, [])):
+        if any(_is_choice(each, choice, in_any_format=True) for each in self._excluded.get(layer, [])):
             return False
-        return layer not in self._replayed or any(is_choice(each, choice) for each in self._replayed[layer])
+        return layer not in self._replayed or any(_is_choice(each, choice) for each in self._replayed[layer])
 
     def _select(self, context: Any, choices: List[Any]) -> List[int]:
         """Never none, which fails some builds: `chosen` finds what could not be had."""

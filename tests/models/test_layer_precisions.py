@@ -11,7 +11,7 @@ import pytest
 from harness import api
 from harness.api.arguments import choose_variants
 from harness.formats.environment import parse_environment
-from harness.formats.values import parse_layer_precisions, precision_of, split_layer_precisions
+from harness.formats.values import parse_layer_precisions, precision_lookup, split_layer_precisions
 from harness.models.child.convert import narrow
 from harness.models.child.precisions import held_nodes
 from harness.runner.lab import Lab
@@ -62,11 +62,8 @@ def test_any_name_survives_being_written_as_text(name):
 
 def test_a_name_goes_before_a_pattern_and_a_long_pattern_before_a_short_one():
     asked = {"*": "fp16", "h[0]/*": "fp32", "h[0]/out": "int8"}
-    assert [precision_of(name, asked) for name in ("h0/in", "h[0]/in", "h[0]/out")] == [
-        "fp16",
-        "fp32",
-        "int8",
-    ]
+    found = map(precision_lookup(asked), ("h0/in", "h[0]/in", "h[0]/out"))
+    assert list(found) == ["fp16", "fp32", "int8"]
 
 
 def test_kept_nodes_pass_fp32_to_each_other(tmp_path):

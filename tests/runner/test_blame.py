@@ -86,7 +86,7 @@ def test_every_unsupported_operator_is_named_with_its_nodes(tmp_path, settings):
         ("Own", ["b", "c", "d"]),
     ]
     assert cell.message.startswith(
-        "This version has no operator or plugin for Det (node y) and Own (nodes b, c and 1 more)."
+        "This version has no operator or plugin for Det (node y) and Own (nodes b, c and d)."
     )
     assert api.report(settings=settings).cells[0].message == cell.message
 

@@ -10,7 +10,7 @@ import onnx
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
-from harness.formats.values import precision_of
+from harness.formats.values import precision_lookup
 from harness.models.child.graphs import (
     all_nodes,
     constants_of,
@@ -62,7 +62,8 @@ def narrow(
     model = open_model(source)
     inline_functions(model)
     names = map(node_name, all_nodes(model.graph.node))
-    kept = {name for name in names if by_node and precision_of(name, by_node) == "fp32"}
+    precision_of = precision_lookup(by_node or {})
+    kept = {name for name in names if precision_of(name) == "fp32"}
     if precision == "fp16":
         caches = _input_caches(model.graph)
         model = _to_fp16(model, kept)

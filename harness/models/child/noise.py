@@ -11,7 +11,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from harness.formats.values import precision_of
+from harness.formats.values import precision_lookup
 from harness.models.child.convert import weights_beyond_fp16
 from harness.models.child.datasets import Array
 from harness.models.child.dither import EXACT, FLOATS, Dither, dither_input
@@ -78,7 +78,8 @@ def find_overflows(
         if tensor.data_type in FLOATS and math.prod(tensor.dims) == 1
         if (value := float(numpy_helper.to_array(tensor).item())) <= -FP16_MAX
     ]
-    narrow = [node for node in graph.node if precision_of(node_name(node), by_node) != "fp32"]
+    precision_of = precision_lookup(by_node)
+    narrow = [node for node in graph.node if precision_of(node_name(node)) != "fp32"]
     narrowed = {name for node in narrow for name in [*names_read(node), *node.output]}
     places = {name: f"the input {name}" for name in arrays} | {
         name: node_name(node)

@@ -6,7 +6,7 @@ from collections.abc import Container
 import onnx
 from onnx import TensorProto
 
-from harness.formats.values import precision_of
+from harness.formats.values import precision_lookup
 from harness.models.child.graphs import (
     all_nodes,
     constants_of,
@@ -28,10 +28,11 @@ def held_nodes(path: str, precisions: dict[str, str]) -> list[HeldNode]:
     """Those that compute floats. The others have no precision to choose."""
     model = open_model(path, with_weights=False)
     inline_functions(model)
+    precision_of = precision_lookup(precisions)
     return [
         HeldNode(node.name or f"node_of_{node.output[0]}", list(node.input), list(node.output), asked, own)
         for node, own in float_nodes(model)
-        if (asked := precision_of(node_name(node), precisions))
+        if (asked := precision_of(node_name(node)))
     ]
 
 
