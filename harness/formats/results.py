@@ -35,7 +35,12 @@ class Difference(Record):
     total: int = 0
     max_abs: float | None = None
     relative_l2: float | None = None
+    actual: str = ""
+    expected: str = ""
+    """Where the shape or the dtype is wrong, the output's and the reference's."""
     tolerance: str = ""
+    against: SkipJsonSchema[str] = Field(default="the reference", exclude=True)
+    """What `message` calls the outputs that it was compared with."""
     message: str = ""
     noise_l2: float | None = None
     """The relative L2 error that rounding alone gives this output, where that was measured."""
@@ -190,6 +195,11 @@ class Cell(Record):
     def leak(self) -> int | None:
         """Bytes for each inference, on the host and the GPU together."""
         return None if self.leak_bytes is None else self.leak_bytes + (self.gpu_leak_bytes or 0)
+
+    @property
+    def first_wrong(self) -> tuple[ShapeResult, Difference] | None:
+        """The output for which a mismatch is signed."""
+        return next(((shape, each) for shape in self.shapes for each in shape.differences if each.sort), None)
 
     @property
     def is_unsteady(self) -> bool:

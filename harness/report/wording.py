@@ -58,10 +58,12 @@ def brief(message: str, limit: int = 160) -> str:
 
 def message_of(cell: Cell, limit: int = 160) -> str:
     """For a reader who does not know what the harness calls the reference."""
-    message = brief(cell.message, limit)
-    if failure_of(cell) is not Outcome.MISMATCH:
-        return message
-    return message.replace("the reference", "those expected").replace(", reference", ", expected")
+    if failure_of(cell) is Outcome.MISMATCH and cell.first_wrong:
+        shape, found = cell.first_wrong
+        # Earlier releases stored a wrong shape or type only in words.
+        if found.expected or found.sort not in ("shape", "dtype"):
+            return brief(flow(render("answers/difference.txt", found=found, occasion=shape.unsteady)), limit)
+    return brief(cell.message, limit)
 
 
 def _stage_name(stage: Stage) -> str:

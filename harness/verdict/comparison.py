@@ -39,6 +39,7 @@ def compare_outputs(
     *,
     check_types: bool = True,
     glance: Glance = dict,
+    against: str = "the reference",
 ) -> list[Difference]:
     """`limits` gives those of each output. `noise` is asked only for outputs that differ.
 
@@ -55,11 +56,14 @@ def compare_outputs(
         # Stored outputs may have another shape than the model gives.
         return None if found is None or (len(found) and found.shape[1:] != expected[name].shape) else found
 
+    def compare(name: str, array: Array) -> Difference:
+        found = Difference(output=name, total=array.size, against=against)
+        return _compare(
+            found, actual.get(name), array, limits(name), functools.partial(moves, name), check_types
+        )
+
     with np.errstate(all="ignore"):
-        return [
-            _compare(name, actual.get(name), array, limits(name), functools.partial(moves, name), check_types)
-            for name, array in expected.items()
-        ]
+        return [compare(name, array) for name, array in expected.items()]
 
 
 def loss_from_narrowing(narrow: Mapping[str, Array], plain: Mapping[str, Array]) -> dict[str, Array]:
@@ -82,19 +86,16 @@ def says_nothing(expected: Mapping[str, Array]) -> bool:
 
 
 def _compare(
-    name: str, actual: Array | None, expected: Array, limits: Limits, moves: _Moves, check_types: bool
+    found: Difference, actual: Array | None, expected: Array, limits: Limits, moves: _Moves, check_types: bool
 ) -> Difference:
-    found = Difference(output=name, total=expected.size)
-
-    def wrong(sort: str, problem: str) -> Difference:
-        return found.model_copy(update={"sort": sort, "message": f"output {name} {problem}"})
+    def unlike(sort: str, what: str, own: str, theirs: str) -> Difference:
+        message = f"output {found.output} has {what} {own}, and {found.against} {theirs}"
+        return found.replace(sort=sort, actual=own, expected=theirs, message=message)
 
     if actual is None:
-        return wrong("missing", "is missing")
+        return found.replace(sort="missing", message=f"output {found.output} is missing")
     if actual.shape != expected.shape:
-        shape = wrong(
-            "shape", f"has shape {format_dims(actual.shape)}, reference {format_dims(expected.shape)}"
-        )
+        shape = unlike("shape", "shape", format_dims(actual.shape), format_dims(expected.shape))
         is_near = actual.ndim == expected.ndim and abs(actual.size - expected.size) <= max(
             expected.size / 10, *(expected.size // max(each, 1) for each in expected.shape[:2]), 1
         )
@@ -104,7 +105,7 @@ def _compare(
     kinds = {array.dtype.kind.replace("u", "i") for array in (actual, expected)}
     # Widths may differ: TensorRT narrows INT64 before version 10, and FP64 always.
     if len(kinds) > 1 and (check_types or not kinds <= set("bif")):
-        return wrong("dtype", f"has type {actual.dtype}, reference {expected.dtype}")
+        return unlike("dtype", "type", str(actual.dtype), str(expected.dtype))
     if expected.dtype.kind != "f":
         return _compare_exactly(found, actual, expected, limits, moves)
     found.tolerance = limits.name
@@ -181,11 +182,11 @@ def _excess(errors: Errors, limits: Limits, moves: _Moves) -> Excess:
 
 
 def _wrong(found: Difference, sort: str, over: Array) -> Difference:
-    counted = f"{found.wrong:,} of {found.total:,} values differ from the reference"
+    counted = f"{found.wrong:,} of {found.total:,} values differ from {found.against}"
     if sort == "nan":
         counted += ", with NaN or infinity where the other has a number"
     elif not found.wrong:
-        counted = f"relative L2 error {found.relative_l2 or math.inf:.3g} against the reference"
+        counted = f"relative L2 error {found.relative_l2 or math.inf:.3g} against {found.against}"
     largest = f", largest difference {found.max_abs:.4g}" if found.max_abs else ""
     found.sort, found.message = sort, f"output {found.output}: {counted}{largest}"
     found.error_map, found.error_axes = draw_map(over)

@@ -104,9 +104,9 @@ def sign(cell: Cell) -> Cell:
     """Sets kind, signature and message by today's rules, from the evidence that the cell keeps."""
     failure, message = failure_of(cell), cell.message
     if failure is Outcome.MISMATCH:
-        found = next((each for shape in cell.shapes for each in shape.differences if each.sort), None)
-        if found is None:
+        if cell.first_wrong is None:
             return cell
+        _, found = cell.first_wrong
         kind, signature, message = Kind.MISMATCH, f"mismatch: {found.sort} of {found.output}", found.message
     elif failure is None or not cell.evidence:
         return cell

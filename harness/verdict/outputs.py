@@ -111,7 +111,7 @@ class Checker:
         from harness.verdict.comparison import says_nothing
 
         result = ShapeResult(inputs=feed.shapes, outcome=Outcome.RAN, made_up=list(feed.made_up))
-        differences = self.differences(feed, actual, other)
+        differences = self.differences(feed, actual, other, whose)
         wrong = next((each for each in differences if each.sort), None)
         if not wrong and (says_nothing(other) or not any(array.size for array in other.values())):
             return result.replace(message="they hold no finite value; give `inputs`")
@@ -119,9 +119,8 @@ class Checker:
             return result.replace(outcome=Outcome.PASS, differences=differences)
         if feed.reference and feed.reference.info.is_random:
             return result.replace(message="the model draws random numbers")
-        message = odd.message.replace("the reference", whose).replace(", reference", ", before")
         outcome = Outcome.MISMATCH if wrong else Outcome.RAN
-        result = result.replace(outcome=outcome, message=message, differences=differences)
+        result = result.replace(outcome=outcome, message=odd.message, differences=differences)
         return excuse_differences(result, feed)
 
     def _why_not_compared(self, feed: Feed, inferred: dict[str, Any]) -> str | None:
@@ -168,13 +167,17 @@ class Checker:
         self._note_noise(differences)
         return {"outcome": Outcome.PASS, "differences": differences}
 
-    def differences(self, feed: Feed, actual: dict[str, Any], expected: dict[str, Any]) -> list[Difference]:
+    def differences(
+        self, feed: Feed, actual: dict[str, Any], expected: dict[str, Any], against: str = "the reference"
+    ) -> list[Difference]:
         """These outputs against those, under the noise of this cell's arithmetic on this feed."""
         from harness.verdict.comparison import compare_outputs
 
         noise, check_types = self._noise(feed), self.runtime != "trtexec"
         sample, glance = (noise.sample, partial(self._glance, feed, noise)) if noise else (None, dict)
-        return compare_outputs(actual, expected, self._limits, sample, check_types=check_types, glance=glance)
+        return compare_outputs(
+            actual, expected, self._limits, sample, check_types=check_types, glance=glance, against=against
+        )
 
     def _noise(self, feed: Feed) -> Noise | None:
         if feed.reference is None:
