@@ -1,31 +1,39 @@
 """Which TensorRT comes with each release of JetPack, DeepStream, Triton and the like."""
 
-from dataclasses import dataclass, replace
+import tomllib
+from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 
 from harness.catalog.releases import ngc_images, read_rows
 from harness.formats.versions import agree, matches, version_key
 
-TITLES = {
-    "jetpack": "JetPack",
-    "l4t": "L4T",
-    "deepstream": "DeepStream",
-    "deepstream-jetson": "DeepStream",
-    "triton": "Triton",
-    "triton-llm": "Triton for TensorRT-LLM",
-    "ngc": "NGC",
-    "torch-tensorrt": "Torch-TensorRT",
-    "onnxruntime": "ONNX Runtime",
-}
+
+@dataclass(frozen=True)
+class Platform:
+    title: str
+    ships_tensorrt: bool = True
+    """Otherwise it is only built with one, and may load another."""
+    is_jetson: bool = False
+    tags_of: str = ""
+    """The platform by whose versions its releases go too, where they have no row of their own."""
+    on_jetson: str = ""
+    """Its build for a Jetson."""
+    in_image: dict[str, str] = field(default_factory=dict)
+    """Its other builds, by a part of their image's name."""
+
+
+_KEYS = tomllib.loads((Path(__file__).parent / "data" / "platforms.toml").read_text(encoding="utf-8"))
+PLATFORMS = {name: Platform(**keys) for name, keys in _KEYS.items()}
 
 
 @dataclass(frozen=True)
 class PlatformRelease:
     platform: str
-    """A key of `TITLES`. Triton's monthly tags, such as 24.08, are those of `ngc`, but for 25.07."""
+    """A key of `PLATFORMS`."""
     version: str
     tensorrt: str = ""
-    """What it ships. Torch-TensorRT and ONNX Runtime are built with it, and may load another."""
+    """What it ships, or is built with."""
     cuda: str = ""
     cudnn: str = ""
     base: str = ""
@@ -34,8 +42,12 @@ class PlatformRelease:
     """The Jetson modules that no later JetPack supports."""
     source: str = ""
 
+    @property
+    def facts(self) -> Platform:
+        return PLATFORMS[self.platform]
+
     def __str__(self) -> str:
-        return f"{TITLES[self.platform]} {self.version}"
+        return f"{self.facts.title} {self.version}"
 
 
 @cache
@@ -65,6 +77,14 @@ def platform_release(platform: str, version: str) -> PlatformRelease | None:
         cuda=_shared([row.cuda for row in meant]),
         cudnn=_shared([row.cudnn for row in meant]),
     )
+
+
+def release_in(platform: str, version: str, image: str, *, is_jetson: bool) -> PlatformRelease:
+    """Of the platform's build for that image and machine. One that is not on record has no stack."""
+    builds = [build for part, build in PLATFORMS[platform].in_image.items() if part in image]
+    build = next(iter(builds), (is_jetson and PLATFORMS[platform].on_jetson) or platform)
+    found = platform_release(build, version) or platform_release(PLATFORMS[build].tags_of, version)
+    return replace(found, platform=build) if found else PlatformRelease(build, version)
 
 
 def first_with(platform: str, tensorrt: str) -> PlatformRelease | None:

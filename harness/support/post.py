@@ -15,11 +15,12 @@ from harness.logs.diagnosis import Diagnosis, diagnose
 from harness.logs.words import straight_quotes
 from harness.support.commands import find_commands, without_comments
 from harness.support.loose_settings import engine_precision, prose_precisions, read_loose_settings
+from harness.support.platform import uses_tensorrt_provider
 from harness.support.post_patterns import TABLES, Claim, phrase
 from harness.support.script import Script, find_script
 from harness.support.settings import Settings, model_named, read_flags
 from harness.support.shapes import Shapes, loose_shapes
-from harness.support.stack import RTX, read_stack, uses_tensorrt_provider
+from harness.support.stack import RTX, read_stack
 from harness.support.tools import find_tools
 from harness.support.wording import note
 

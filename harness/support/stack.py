@@ -3,28 +3,20 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from enum import IntEnum
+from dataclasses import dataclass
 
-from harness.catalog.platforms import PlatformRelease, platform_release
 from harness.catalog.releases import major
 from harness.formats.outcomes import Kind
-from harness.formats.versions import agree
 from harness.formats.words import name_of
+from harness.support.mentions import MOST_MENTIONS, MOST_NAMED, Mention, Source, choose, rivals
+from harness.support.platform import NGC_IMAGE, settle_platform
 from harness.support.post_patterns import TABLES, Claim, any_of, claim_at, patterns, phrase, term
 from harness.support.wording import note
 
 RTX = "TensorRT-RTX"
-_MOST_MENTIONS, _MOST_NAMED = 50, 5
 _DOTTED = term("dotted")
 _VERSIONED = ("tensorrt", "tensorrt_rtx", "onnxruntime", "cuda", "cudnn")
-# These come with their TensorRT. The first that a post names decides it.
-_SHIPPING = ("jetpack", "l4t", "triton", "deepstream")
-_OF_JETSON = ("jetpack", "l4t")
-_BUILT_WITH = ("torch-tensorrt", "onnxruntime")
-_OF_BUILDS = (Kind.UNSUPPORTED_OP, Kind.PARSE_ERROR, Kind.MODEL_TOO_NEW, Kind.NO_TACTIC)
 _TAG = term("tag")
-_NGC_IMAGE = "nvcr.io/nvidia/{}:{}-py3"
 # nvidia-smi's "CUDA Version" is the newest that the driver allows, so it is set aside as a last resort.
 _CEILING = "driver-allows"
 # A version that borrows its name from the one before: "TensorRT 8.6 works, but it fails on 10.3".
@@ -65,25 +57,6 @@ _SHARED_LABEL = re.compile(rf"(?i){_ANY}{_AND}{_ANY}(?:{_AND}{_ANY})?(?: version
 _CONTEXT_LINES, _LONGEST_LINE = 6, 400
 
 
-class _Source(IntEnum):
-    DRIVER_LIMIT = 0
-    PROSE = 1
-    TOOL = 2
-    FIELD = 3
-
-
-@dataclass(frozen=True)
-class _Mention:
-    value: str
-    source: _Source
-    claim: Claim
-    is_folder: bool = False
-
-    @property
-    def works(self) -> bool:
-        return self.claim < Claim.NEITHER
-
-
 @dataclass(frozen=True)
 class _Field:
     """A labelled line, such as a template's field or a table's row."""
@@ -100,16 +73,16 @@ def read_stack(text: str, error: Kind = Kind.NONE) -> tuple[dict[str, str | None
     fields = list(_find_fields(text))
     mentions, chosen = {}, {}
     for key in _PARSERS:
-        filled = [field for field in fields if field.key == key][:_MOST_MENTIONS]
+        filled = [field for field in fields if field.key == key][:MOST_MENTIONS]
         mentions[key] = [*_in_fields(key, filled), *_in_text(key, text)]
         if key == "cuda" and not filled and (limit := re.search(rf"{_CEILING} ({_DOTTED})", text)):
-            mentions[key].append(_Mention(limit[1], _Source.DRIVER_LIMIT, Claim.NEITHER))
-        chosen[key] = _choose(mentions[key], has_field=bool(filled) and key in _REPORTED)
-    platform, notes = _settle_platform(text, chosen, error)
-    if platform and platform.platform in _OF_JETSON:
+            mentions[key].append(Mention(limit[1], Source.DRIVER_LIMIT, Claim.NEITHER))
+        chosen[key] = choose(mentions[key], has_field=bool(filled) and key in _REPORTED)
+    platform, notes = settle_platform(text, chosen, error)
+    if platform and platform.facts.is_jetson:
         # The other cards are those that the model was trained or tried on.
         boards = [each for each in mentions["gpu"] if phrase("form", "jetson").search(each.value)]
-        chosen["gpu"] = _choose(boards, has_field=False) or chosen["gpu"]
+        chosen["gpu"] = choose(boards, has_field=False) or chosen["gpu"]
     stack = {key: mention.value if (mention := chosen[key]) else None for key in _REPORTED}
     software = {key: mention for key in (*_VERSIONED, "container") if (mention := chosen[key])}
     names_failing = any(each.claim is Claim.FAILS for each in software.values())
@@ -119,10 +92,10 @@ def read_stack(text: str, error: Kind = Kind.NONE) -> tuple[dict[str, str | None
         is_compared = (works and names_failing) or (key == "tensorrt" and names_rtx and mention.works)
         if works and key == "onnxruntime":
             stack[key] = None
-        elif is_compared and mention.source is _Source.PROSE:
+        elif is_compared and mention.source is Source.PROSE:
             stack[key] = None
             notes.append(note("left_out_as_working", named))
-        elif others := _rivals(mention, mentions[key]):
+        elif others := rivals(mention, mentions[key]):
             notes.append(note("rival_versions", named, others))
         elif works:
             notes.append(note("version_works", named))
@@ -131,88 +104,10 @@ def read_stack(text: str, error: Kind = Kind.NONE) -> tuple[dict[str, str | None
     if not stack["tensorrt"] and names_rtx:
         return stack | {"platform": RTX}, notes
     if platform and not stack["tensorrt"]:
-        is_shipped, inferred = platform.platform not in _BUILT_WITH, platform.tensorrt or None
+        is_shipped, inferred = platform.facts.ships_tensorrt, platform.tensorrt or None
         stack |= {"inferred_tensorrt": inferred, "tensorrt": inferred if is_shipped else None}
         notes.append(note("tensorrt_inferred", platform, is_shipped))
     return stack | {"platform": str(platform) if platform else None}, notes
-
-
-def _settle_platform(
-    text: str, chosen: dict[str, _Mention | None], error: Kind
-) -> tuple[PlatformRelease | None, list[str]]:
-    """The platform that fails. In `chosen`, it displaces the image and the TensorRT of another machine."""
-    named = {key: each.value for key, each in chosen.items() if each and not each.works}
-    # "It builds fine on JetPack 5.1, but the boxes are wrong" names no other place where it could fail.
-    if not (named.keys() & {"tensorrt", *_SHIPPING} or re.search(rf"(?i)\b{term('pc')}\b", text)):
-        named |= {key: each.value for key in (*_SHIPPING, "torch_tensorrt") if (each := chosen[key])}
-    triton, image = named.get("triton", ""), named.get("container", "")
-    is_foreign_engine = error is Kind.ENGINE_VERSION_MISMATCH
-    is_built = error not in _OF_BUILDS and "&&&& FAILED" not in text
-    is_served = triton and (
-        is_foreign_engine or (is_built and phrase("form", "plan_not_loaded").search(text))
-    )
-    # An image in the prose of a post whose build passed only made the plan.
-    said = chosen["container"]
-    is_builders = is_built and said and said.source is not _Source.FIELD and "/nvidia/tensorrt:" in image
-    if re.fullmatch(_TAG, triton) and (not image or ((is_served or is_builders) and "triton" not in image)):
-        chosen["container"] = _Mention(
-            _NGC_IMAGE.format("tritonserver", triton), _Source.PROSE, Claim.NEITHER
-        )
-    chosen["container"] = container = chosen["container"] or _choose(list(_bare_tags(text)), has_field=False)
-    keys, is_provider = [key for key in _SHIPPING if key in named], uses_tensorrt_provider(text)
-    # What is only built with a TensorRT loads that of its image.
-    if not (keys or (container and re.search(_TAG, container.value))):
-        keys = [key for key in ("torch_tensorrt", *["onnxruntime"] * is_provider) if key in named]
-    # ONNX Runtime's other providers have no use for the platform's TensorRT.
-    if not keys or (phrase("form", "provider").search(text) and not is_provider):
-        return None, []
-    is_jetson = keys[0] in _OF_JETSON or bool(phrase("form", "jetson").search(named.get("gpu") or text))
-    is_jetson |= "l4t" in image
-    # "JetPack 5" says less than the L4T beside it.
-    builds = {"deepstream": "-jetson" * is_jetson, "triton": "-llm" * ("-trtllm-" in image)}
-    releases = (_release(key.replace("_", "-") + builds.get(key, ""), named[key]) for key in keys)
-    platform = max(releases, key=lambda each: "." in each.tensorrt)
-    stated, loader = chosen["tensorrt"], re.search(term("loader"), text)
-    if loader and not (platform.tensorrt and agree(loader[1], platform.tensorrt)):
-        chosen["tensorrt"] = _Mention(loader[1], _Source.TOOL, Claim.FAILS)
-    elif stated and stated.value == named.get("jetpack"):
-        chosen["tensorrt"] = None
-        return platform, [note("left_out_as_jetpack", stated.value)]
-    elif stated and not agree(stated.value, platform.tensorrt):
-        is_loose = stated.source is _Source.PROSE and platform.platform not in _BUILT_WITH
-        on_pcs = map("".join, phrase("form", "on_a_pc").findall(text) if is_jetson else ())
-        is_elsewhere = is_loose and (is_foreign_engine or stated.value in on_pcs)
-        if is_served or is_elsewhere or stated.works:
-            chosen["tensorrt"] = None
-            why = "left_out_as_elsewhere" if is_served or is_elsewhere else "left_out_as_working"
-            return platform, [note(why, f"TensorRT {stated.value}")]
-    return platform, []
-
-
-def _release(name: str, version: str) -> PlatformRelease:
-    found = platform_release(name, version) or (name == "triton" and platform_release("ngc", version))
-    return replace(found, platform=name) if found else PlatformRelease(name, version)
-
-
-def uses_tensorrt_provider(text: str) -> bool:
-    """The template's answer outranks a list of the providers that are installed."""
-    answer = phrase("form", "provider").search(text)
-    return (
-        "tensorrt" in answer[1].lower() if answer else bool(phrase("form", "tensorrt_provider").search(text))
-    )
-
-
-def _bare_tags(text: str) -> Iterator[_Mention]:
-    """NGC's images go by their month alone, as in "the 23.08 container"."""
-    usual = phrase("form", "image_family").search(text)
-    # Torch-TensorRT comes in PyTorch's image.
-    default = "pytorch" if phrase("label", "torch_tensorrt").search(text) else "tensorrt"
-    for found in itertools.islice(phrase("form", "bare_tag").finditer(text), _MOST_MENTIONS):
-        words = f"{usual[0] if usual else ''} {found[0]}".lower()
-        family = next((name for name in ("pytorch", "tensorflow", "tensorrt") if name in words), default)
-        tag = re.findall(_TAG, found[0])[0]
-        if "triton" not in found[0].lower():
-            yield _Mention(_NGC_IMAGE.format(family, tag), _Source.PROSE, claim_at(text, *found.span()))
 
 
 def _with_reports_as_fields(text: str) -> str:
@@ -222,7 +117,7 @@ def _with_reports_as_fields(text: str) -> str:
         return f"\n{header[1].removeprefix('NV_')} version: {'.'.join(header.groups()[1:])}"
 
     def image(banner: re.Match[str]) -> str:
-        return "\n" + _NGC_IMAGE.format(banner[1].lower().replace("triton", "tritonserver"), banner[2])
+        return "\n" + NGC_IMAGE.format(banner[1].lower().replace("triton", "tritonserver"), banner[2])
 
     def provider(fields: re.Match[str]) -> str:
         return f"{fields[0]}\n{fields[1]} version: {fields[2]}"
@@ -232,7 +127,7 @@ def _with_reports_as_fields(text: str) -> str:
         return field[0] + "".join(f"\n{name} version: {number}" for name, number in named)
 
     if "triton" in text.lower():
-        text = phrase("form", "llm_image").sub(_NGC_IMAGE.format("tritonserver", r"\1-trtllm-python"), text)
+        text = phrase("form", "llm_image").sub(NGC_IMAGE.format("tritonserver", r"\1-trtllm-python"), text)
     text = phrase("form", "provider_libraries").sub(libraries, text)
     text = phrase("form", "tegra_release").sub(r"\nL4T version: \1.\2", text)
     text = phrase("form", "provider_version").sub(provider, text)
@@ -243,50 +138,12 @@ def _with_reports_as_fields(text: str) -> str:
     return re.sub(any_of("form", "listed_image"), r"\1:", text)
 
 
-def _choose(mentions: list[_Mention], *, has_field: bool) -> _Mention | None:
-    """What works comes last. Then a field wins, then what tools printed, then the words nearby."""
-    candidates = mentions
-    if has_field and not any(each.works for each in mentions if each.source is _Source.FIELD):
-        # Beside a blank field, prose often names the version that worked.
-        candidates = [each for each in mentions if each.source > _Source.PROSE or each.claim is Claim.FAILS]
-
-    def promise(mention: _Mention) -> tuple[bool, _Source, Claim, int]:
-        elsewhere = sum(each.claim for each in mentions if _is_same(each.value, mention.value))
-        is_likely = not mention.works and mention.source is not _Source.DRIVER_LIMIT
-        return is_likely, mention.source, mention.claim, max(-1, min(elsewhere, 1))
-
-    best = max(candidates, key=promise, default=None)
-    return best and _in_full(best, mentions)
-
-
-def _in_full(chosen: _Mention, mentions: list[_Mention]) -> _Mention:
-    """A title says 8.4 or 2060, and a later line says 8.4.0.6 or RTX 2060. Only a field adds to a field."""
-    version, card = f"{chosen.value}.", f" {chosen.value.lower()}"
-    fuller = [
-        each.value
-        for each in mentions
-        if (each.value.startswith(version) or each.value.lower().endswith(card))
-        and not (each.works or (each.is_folder and chosen.source is _Source.TOOL))
-        and (each.source is _Source.FIELD or chosen.source is not _Source.FIELD)
-    ]
-    return replace(chosen, value=max(fuller, key=len, default=chosen.value))
-
-
-def _is_same(one: str, other: str) -> bool:
-    return one == other or (bool(re.fullmatch(r"[\d.]+", one + other)) and agree(one, other))
-
-
-def _rivals(chosen: _Mention, mentions: list[_Mention]) -> list[str]:
-    values = dict.fromkeys(each.value for each in mentions if each.source is not _Source.DRIVER_LIMIT)
-    return [value for value in values if not _is_same(value, chosen.value)][:_MOST_NAMED]
-
-
-def _in_fields(key: str, fields: list[_Field]) -> Iterator[_Mention]:
+def _in_fields(key: str, fields: list[_Field]) -> Iterator[Mention]:
     for field in fields:
         if value := _PARSERS[key](_without_others(key, field.written)):
             start = len(field.above) + max(field.written.find(value), 0)
             end = start + (len(value) if value in field.written else 0)
-            yield from _with_further(key, value, _Source.FIELD, field.above + field.written, (start, end))
+            yield from _with_further(key, value, Source.FIELD, field.above + field.written, (start, end))
 
 
 def _without_others(key: str, written: str) -> str:
@@ -297,26 +154,26 @@ def _without_others(key: str, written: str) -> str:
     return re.sub(rf"(?i)(?:{'|'.join(others)}|py(?:thon|torch)?|torch|ubuntu)[ -]?v?[\d.]+", "", written)
 
 
-def _in_text(key: str, text: str) -> Iterator[_Mention]:
-    for source, table in ((_Source.TOOL, "printed"), (_Source.PROSE, "said")):
+def _in_text(key: str, text: str) -> Iterator[Mention]:
+    for source, table in ((Source.TOOL, "printed"), (Source.PROSE, "said")):
         for pattern in patterns(table, key):
-            for match in itertools.islice(re.finditer(f"(?ia){pattern}", text), _MOST_MENTIONS):
+            for match in itertools.islice(re.finditer(f"(?ia){pattern}", text), MOST_MENTIONS):
                 if value := _PARSERS[key](match[1]):
                     end = match.start(1) + len(match[1].rstrip("."))
                     yield from _with_further(key, value, source, text, (match.start(1), end))
 
 
 def _with_further(
-    key: str, value: str, source: _Source, text: str, span: tuple[int, int]
-) -> Iterator[_Mention]:
-    yield _Mention(value, source, claim_at(text, *span), text.startswith(("/", "\\"), span[1]))
-    for _ in range(0 if key in ("driver", "gpu", "container") else _MOST_NAMED):
+    key: str, value: str, source: Source, text: str, span: tuple[int, int]
+) -> Iterator[Mention]:
+    yield Mention(value, source, claim_at(text, *span), text.startswith(("/", "\\"), span[1]))
+    for _ in range(0 if key in ("driver", "gpu", "container") else MOST_NAMED):
         further = _FURTHER.match(text, span[1])
         # A number far from the named one is no version of the same product.
         if not further or abs(int(major(further[1])) - int(major(value))) > 4:
             return
         span = further.span(1)
-        yield _Mention(further[1], source, claim_at(text, *span))
+        yield Mention(further[1], source, claim_at(text, *span))
 
 
 def _version(value: str, oldest: int = 1) -> str | None:

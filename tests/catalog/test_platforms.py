@@ -1,6 +1,6 @@
 import pytest
 
-from harness.catalog.platforms import TITLES, first_with, platform_release, platform_releases
+from harness.catalog.platforms import PLATFORMS, first_with, platform_release, platform_releases
 from harness.formats.versions import version_key
 
 
@@ -37,7 +37,7 @@ def test_the_first_jetpack_with_a_tensorrt():
     assert first_with("jetpack", "11.0") is None
 
 
-@pytest.mark.parametrize("platform", sorted(set(TITLES) - {"ngc"}))
+@pytest.mark.parametrize("platform", sorted(set(PLATFORMS) - {"ngc"}))
 def test_rows_are_in_order_and_have_sources(platform):
     rows = platform_releases(platform)
     assert rows
