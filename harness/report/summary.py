@@ -20,6 +20,7 @@ from harness.formats.results import (
 )
 from harness.formats.text import first_line
 from harness.formats.words import few
+from harness.report.contradictions import contradiction
 from harness.report.course import Course, searched_course
 from harness.report.stacks import (
     cell_name,
@@ -175,6 +176,7 @@ class CaseSummary:
         if self.lead and (self.lead.course.fixes or self.is_invalid):
             return None
         others = [each for each in self.findings if each.headline and not goes_along_releases(each)]
+        others = [each for each in others if not self.belying(each)]
         if self.lead:
             # The cure of one failure must not stand for another.
             own = set(map(failure_key, self.lead.failing))
@@ -183,6 +185,10 @@ class CaseSummary:
             others = [f for f in others if f.status is Status.FOUND and f.search != "workaround"]
             others = [each for each in others if not (each.metric and self.lead)]
         return others[-1] if others else None
+
+    def belying(self, finding: Finding) -> Cell | None:
+        """A later result for which the search's answer is withdrawn."""
+        return contradiction(finding, self.cells)
 
     @cached_property
     def other_course(self) -> Course | None:

@@ -1,7 +1,17 @@
 import pytest
 
-from harness.formats.results import CaseComparison, Finding, Release, Run, ShapeResult, Target, Upgrade
+from harness.formats.results import (
+    CaseComparison,
+    Finding,
+    LayerTrace,
+    Release,
+    Run,
+    ShapeResult,
+    Target,
+    Upgrade,
+)
 from harness.report.exports import render_summary
+from harness.report.page import render_page
 from harness.report.summary import caveats, summarise
 from tests.report.records import cell, results
 
@@ -206,6 +216,60 @@ def test_a_bisect_along_a_library_answers_where_the_releases_do_not():
     assert (found.headline, found.details[-1]) == ("Crashes on TensorRT 8.0", "Fixed in cuDNN 8.2.")
     finding.headline = ""
     assert answer(findings=[finding]).headline == "Fails on TensorRT 8.0 (cuDNN 8.1)"
+
+
+def library_bisect():
+    probes = [cell(f"tensorrt=8.0.1,cudnn={each}", "error") for each in ("8.0.5", "8.1.1")]
+    probes += [cell(f"tensorrt=8.0.1,cudnn={each}") for each in ("8.2.4", "8.6.0")]
+    fields = {"axis": "cudnn", "status": "found", "headline": "Fixed in cuDNN 8.2.4", "finished": "2025-02"}
+    target = Target(signature=probes[0].signature)
+    return Finding(case="conv", variant=probes[0].variant, probes=probes, target=target, **fields)
+
+
+@pytest.mark.parametrize(
+    ("environment", "outcome", "fields", "is_withdrawn"),
+    [
+        ("tensorrt=8.0.1,cudnn=8.2.4", "error", {}, True),
+        ("tensorrt=8.0,cudnn=8.2", "crash", {}, True),
+        ("tensorrt=8.0", "error", {"versions": {"tensorrt": "8.0.1", "cudnn": "8.2.4"}}, True),
+        ("tensorrt=8.0.1,cudnn=8.4", "error", {}, True),
+        ("tensorrt=8.0.1,cudnn=8.9", "error", {}, True),
+        ("tensorrt=8.0.1,cudnn=8.9", "crash", {}, False),
+        ("tensorrt=8.0.1,cudnn=8.1", "error", {}, False),
+        ("tensorrt=8.0.1,cudnn=8.2.0", "error", {}, False),
+        ("tensorrt=8.0.1,cudnn=7.6", "error", {}, False),
+        ("tensorrt=8.0.1", "error", {}, False),
+        ("tensorrt=7.2,cudnn=8.2.4", "error", {}, False),
+        ("tensorrt=8.0.1,cudnn=8.2.4", "error", {"gpu": "T4"}, False),
+        ("tensorrt=8.0.1,cudnn=8.2.4", "error", {"precision": "fp16"}, False),
+        ("tensorrt=8.0.1,cudnn=8.2.4", "error", {"finished": "2025-01"}, False),
+        ("tensorrt=8.0.1,cudnn=8.2.4", "pass", {}, False),
+    ],
+)
+def test_a_later_failure_withdraws_the_answer_of_a_library_bisect(environment, outcome, fields, is_withdrawn):
+    later = cell(environment, outcome, **{"finished": "2025-03"} | fields)
+    found = answer(later, findings=[library_bisect()])
+    text = " ".join([found.headline, *found.details])
+    assert ("is withdrawn" in text, "Fixed in cuDNN" in text) == (is_withdrawn, not is_withdrawn)
+
+
+def test_the_page_marks_the_withdrawn_search(tmp_path):
+    later = cell("tensorrt=8.0.1,cudnn=8.2.4", "error", finished="2025-03")
+    page = render_page(results(later, findings=[library_bisect()]), tmp_path)
+    assert "Withdrawn, since a later run failed on TensorRT 8.0.1 (cuDNN 8.2.4): Fixed in cuDNN" in page
+    assert page.count("Fixed in cuDNN 8.2.4") == 1
+
+
+def test_the_summary_has_the_answer_of_layers_while_it_holds():
+    wrong = cell("tensorrt=8.0", "mismatch")
+    words = {"headline": "First wrong node: <b>", "evidence": "measured", "details": ["It is a *Conv*."]}
+    own = {"variant": wrong.variant, "environment": wrong.environment, "cell": wrong.id}
+    trace = LayerTrace(case="conv", outcome="mismatch", **own, **words)
+    assert (
+        "\n\n### Layers of conv fp32 in tensorrt=8.0\n\n"
+        "**First wrong node: \\<b\\>** (measured).\n\n- It is a \\*Conv\\*.\n\n"
+    ) in render_summary(results(wrong, traces=[trace]))
+    assert "Layers of" not in render_summary(results(cell("tensorrt=8.0"), traces=[trace]))
 
 
 def test_another_runtime_is_never_the_fix_but_is_a_control():
