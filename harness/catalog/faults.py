@@ -11,16 +11,7 @@ import yaml
 from pydantic import Field, model_validator
 
 from harness.formats.checks import Evidence
-from harness.formats.document import (
-    AnyCase,
-    Format,
-    Section,
-    key_error,
-    one_or_more,
-    read_document,
-    typed,
-    validate,
-)
+from harness.formats.document import AnyCase, Format, Section, key_error, one_or_more, typed, validate
 from harness.formats.errors import suggest
 from harness.formats.outcomes import Kind
 from harness.formats.results import Record
@@ -168,6 +159,8 @@ def packaged_faults() -> list[Fault]:
 
 def own_faults(files: Sequence[Path] = ()) -> dict[Path, list[Fault]]:
     """From these files, and from the one in the user's configuration."""
+    from harness.formats.yaml_file import read_document
+
     usual = platformdirs.user_config_path("trt-harness") / PACKAGED.name
     documents = {path: read_document(path) for path in [*files, *([usual] if usual.exists() else [])]}
     return {path: validate(FaultFile, each, each.data).faults for path, each in documents.items()}

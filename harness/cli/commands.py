@@ -264,7 +264,7 @@ def explain(
 def known(shared: Shared) -> None:
     """Print the stored findings as a file of known faults, for explain --known."""
     from harness.api import posts
-    from harness.formats.document import yaml_text
+    from harness.formats.yaml_file import yaml_text
 
     faults = posts.known(settings=shared.settings)
     shared.show(faults, yaml_text(faults).rstrip())

@@ -1,6 +1,7 @@
 """Progress on standard error. Only a terminal needs rich, which is slow to import."""
 
 import contextlib
+import importlib
 import sys
 import threading
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from harness.formats.outcomes import Outcome
 from harness.formats.results import Cell
 from harness.formats.text import one_line
+from harness.formats.threads import in_background
 from harness.report.stacks import cell_name
 from harness.runner.observer import Observer
 
@@ -29,6 +31,8 @@ class PlainProgress(Observer):
 
     def planned(self, total: int) -> None:
         self._total, self._done = total, 0
+        # The tables that end a run are slow to import, and the cells need not wait for that.
+        in_background(importlib.import_module, "harness.cli.terminal")
 
     def finished(self, cell: Cell) -> None:
         self._done += 1

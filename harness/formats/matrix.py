@@ -13,17 +13,7 @@ from pydantic import Field
 
 from harness.formats import shipped
 from harness.formats.case import CaseFile
-from harness.formats.document import (
-    Document,
-    Format,
-    Section,
-    as_list,
-    fold,
-    one_or_more,
-    read_document,
-    typed,
-    validate,
-)
+from harness.formats.document import Document, Format, Section, as_list, fold, one_or_more, typed, validate
 from harness.formats.environment import Entry, Environment
 from harness.formats.errors import InputError, nearest, suggest
 from harness.formats.inputs import (
@@ -65,7 +55,7 @@ class Matrix:
 
 
 def load_matrix(path: Path, *, with_cases: bool = True) -> Matrix:
-    document = read_document(path)
+    document = _read(path)
     spec = validate(MatrixFile, document, document.data)
     folder = path.absolute().parent
     paths: list[Path] = []
@@ -155,7 +145,7 @@ def _load(path: Path) -> Case:
     if file is None:
         document = Document(path, {})
     elif file.suffix.lower() in (".yaml", ".yml"):
-        document = read_document(file)
+        document = _read(file)
     elif file.suffix.lower() == ".py" and not builds_model(file):
         document = Document(path, {"command": ["python", f"./{file.name}"]})
     else:
@@ -229,3 +219,10 @@ def _check_files(case: Case) -> None:
     for key, name in files:
         if not (os.path.isfile(case.file(name)) or (name in spec.inputs and os.path.isdir(case.file(name)))):
             raise case.document.error([key], f"there is no file '{name}'", _near(case.file(name)))
+
+
+def _read(path: Path) -> Document:
+    # A run of bare models reads no YAML, and need not load its parser.
+    from harness.formats.yaml_file import read_document
+
+    return read_document(path)

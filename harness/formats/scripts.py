@@ -6,8 +6,6 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
-
 from harness.formats.errors import InputError
 from harness.formats.runtimes import RUNTIME_PACKAGES
 from harness.formats.text import decode
@@ -44,6 +42,8 @@ def builds_model(script: Path) -> bool:
 
 def read_requirements(path: Path) -> tuple[str, ...]:
     """Packages by name. The file is a stranger's, so it chooses no index and names no code to fetch."""
+    from packaging.requirements import InvalidRequirement, Requirement
+
     lines = decode(_read(path), path).splitlines() if path.is_file() else []
     found = []
     for number, line in enumerate(lines, start=1):

@@ -4,8 +4,6 @@ import fnmatch
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import RootModel
-
 from harness.formats.document import Document, as_list, key_error, typed, validate
 from harness.formats.environment import VERSIONED, check_key, flatten, split_settings
 from harness.formats.options import Options
@@ -42,6 +40,8 @@ Selector = Annotated[dict[str, list[str]], typed(parse_selector, dict[str, Any])
 
 def parse_filter(text: str) -> dict[str, list[str]]:
     """A selector on the command line, such as `case=unet*,precision=fp16`."""
+    from pydantic import RootModel
+
     text, _, builder = text.partition("build_in=")
     data: dict[str, Any] = {"build_in": builder} if builder else {}
     for name, value in split_settings(text.rstrip(",")) if text or not builder else []:

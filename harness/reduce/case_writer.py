@@ -11,7 +11,6 @@ from typing import Any, Literal
 
 from pydantic import Field, TypeAdapter
 
-from harness.formats.document import yaml_text
 from harness.formats.matrix import REFERENCES, load_case
 from harness.formats.options import Options
 from harness.formats.privacy import Mask
@@ -19,6 +18,7 @@ from harness.formats.results import Record
 from harness.formats.secrets import hide_arguments
 from harness.formats.values import parse_layer_precisions, precision_lookup, spell_shapes
 from harness.formats.variants import DEFAULT, Variant
+from harness.formats.yaml_file import yaml_text
 from harness.logs.words import is_standard
 from harness.models.description import MODEL
 from harness.models.options import tensor_formats, unknown_nodes

@@ -6,7 +6,6 @@ import shlex
 from collections import Counter
 
 from harness.catalog.features import trtexec_spelling
-from harness.formats.document import yaml_text
 from harness.formats.environment import LIBRARIES, Environment
 from harness.formats.files import write_atomically
 from harness.formats.matrix import load_case
@@ -16,6 +15,7 @@ from harness.formats.results import Cell, Status
 from harness.formats.runtimes import Runtime
 from harness.formats.text import one_line
 from harness.formats.variants import Variant
+from harness.formats.yaml_file import yaml_text
 from harness.models.precisions import held_layers
 from harness.models.prepare import Preparer
 from harness.reduce.reducer import Reduction

@@ -15,6 +15,7 @@ from harness.runner.observer import Observer
 from harness.runner.plan import Task
 
 _DOWNLOADS_AT_ONCE = 3
+_WORKER_START_SECONDS = 0.1
 
 
 class Executes(Protocol):
@@ -97,6 +98,9 @@ class Schedule:
     def _take(self, lane: object, gpu: Gpu | None) -> Task | None:
         """Stays with one environment, whose worker is running, then prefers one that no other lane has."""
         with self._changed:
+            if lane in self._taken:
+                # Another lane may finish its last cells in less time than a second worker takes to start.
+                self._changed.wait_for(lambda: not self._would_join(lane, gpu), _WORKER_START_SECONDS)
             while not self._is_over:
                 if (key := self._choose(lane, gpu)) is not None:
                     self._taken[lane] = key
@@ -106,6 +110,10 @@ class Schedule:
                     return task
                 self._changed.wait()
         return None
+
+    def _would_join(self, lane: object, gpu: Gpu | None) -> bool:
+        key = self._choose(lane, gpu)
+        return key != self._taken[lane] and key in self._taken.values()
 
     def _choose(self, lane: object, gpu: Gpu | None) -> Hashable | None:
         if self._taken.get(lane) in self._ready:

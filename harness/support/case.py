@@ -9,7 +9,7 @@ from typing import Any
 
 from harness.catalog.features import too_coarse
 from harness.formats.case import CaseFile
-from harness.formats.document import Document, as_list, fold, validate, yaml_text
+from harness.formats.document import Document, as_list, fold, validate
 from harness.formats.errors import InputError
 from harness.formats.inputs import as_yaml
 from harness.formats.matrix import REFERENCES
@@ -19,6 +19,7 @@ from harness.formats.text import printable
 from harness.formats.values import spell_shapes, split_layer_precisions
 from harness.formats.variants import Case
 from harness.formats.versions import LATEST
+from harness.formats.yaml_file import yaml_text
 from harness.logs.diagnosis import Diagnosis
 from harness.logs.rules import unmistakable
 from harness.logs.signature import names_no_layer

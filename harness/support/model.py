@@ -8,12 +8,12 @@ from typing import Any
 from pydantic import Field
 
 from harness.formats.destination import Draft
-from harness.formats.document import yaml_text
 from harness.formats.matrix import load_case
 from harness.formats.outcomes import Reference
 from harness.formats.results import Cell, Record
 from harness.formats.values import format_dims
 from harness.formats.variants import Variant
+from harness.formats.yaml_file import yaml_text
 from harness.models.description import ModelInput
 from harness.models.prepare import Preparer
 from harness.models.process import CallError

@@ -16,7 +16,6 @@ from harness.catalog.operators import PRODUCTS, parser_of
 from harness.catalog.resolver import Resolver
 from harness.formats.checks import Lack
 from harness.formats.destination import Draft
-from harness.formats.document import yaml_text
 from harness.formats.environment import LIBRARIES, Environment
 from harness.formats.errors import InputError
 from harness.formats.matrix import load_case
@@ -25,6 +24,7 @@ from harness.formats.results import Answer, Cell, Direction, Finding, Overflow, 
 from harness.formats.values import spell_shapes
 from harness.formats.variants import Case, Variant
 from harness.formats.words import name_of
+from harness.formats.yaml_file import yaml_text
 from harness.models.demands import demands_of
 from harness.models.description import ModelInput
 from harness.models.precisions import find_overflows

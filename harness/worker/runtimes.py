@@ -9,7 +9,7 @@ import re
 import sys
 from typing import Dict, List, Tuple
 
-from . import libraries, programs, trtexec
+from . import libraries
 from .events import Handler, Json, MachineError
 
 _IMAGE_WHEELS = "/opt/harness/site"
@@ -26,8 +26,12 @@ def load(runtime: str) -> Tuple[Json, Handler]:
     versions = {} if os.environ.get("HARNESS_LENT_PYTHON") else {"python": platform.python_version()}
     handle: Handler
     if runtime == "command":
+        from . import programs
+
         handle, versions = programs.run_command, dict(_command_packages(packages), **versions)
     elif runtime == "trtexec":
+        from . import trtexec
+
         program = trtexec.Trtexec()
         handle, versions = program.run, program.versions
     else:
@@ -55,6 +59,8 @@ def _command_packages(packages: Dict[str, str]) -> Dict[str, str]:
 
 
 def _detect(runtimes: List[str]) -> str:
+    from . import trtexec
+
     for runtime in runtimes:
         if trtexec.find() if runtime == "trtexec" else _has_bindings(runtime):
             return runtime

@@ -13,6 +13,8 @@ from .job_process import JobProcess
 from .output import BoundedLog, BoundedText
 
 _TICK, _DISK_TICK = 0.2, 2
+# All that a pipe holds. A larger buffer would have the kernel clear a huge page after each fork.
+_PIPE_BYTES = 1 << 16
 
 
 def is_abandoned() -> bool:
@@ -95,7 +97,7 @@ class Supervisor:
             processes.reap_descendants()
             os._exit(0)
         for descriptor in ready:
-            data = os.read(descriptor, 1 << 20)
+            data = os.read(descriptor, _PIPE_BYTES)
             self._open[descriptor].add(data)
             if not data:
                 del self._open[descriptor]

@@ -8,10 +8,10 @@ from harness.catalog.faults import packaged_faults
 from harness.catalog.names import names
 from harness.catalog.operators import parsers
 from harness.formats import shipped
-from harness.formats.document import yaml_text
 from harness.formats.errors import InputError
 from harness.formats.results import Finding, Release, Results, ShapeResult, Target
 from harness.formats.settings import Settings
+from harness.formats.yaml_file import yaml_text
 from harness.logs.diagnosis import diagnose
 from harness.report.summary import summarise
 from harness.support.explain import explain_text
