@@ -222,7 +222,7 @@ def _dry_run(tasks: list[Task], lab: Lab) -> RunResult:
     code = exit_code(Results(cells=cells))
     downloads = [describe_download(stack) for stack in lab.missing(tasks)]
     # What would break keeps its message, but a dry run gives no outcome other than skipped.
-    cells = [c.model_copy(update={"outcome": None}) if c.outcome is Outcome.BROKEN else c for c in cells]
+    cells = [c.replace(outcome=None) if c.outcome is Outcome.BROKEN else c for c in cells]
     results = Results(run=Run(complete=False, cases=describe_cases(tasks)), cells=cells)
     return RunResult(Mask().record(results), code, downloads)
 

@@ -71,11 +71,12 @@ def name_cases(
         lambda mine, theirs: _is_copy(new[mine], known[theirs]),
     ]
     names: dict[str, str] = {}
+    free = dict(known)
     for rule in rules:
         for mine in (name for name in new if name not in names):
-            free = (theirs for theirs in known if rule(mine, theirs) and theirs not in names.values())
-            if match := next(free, None):
+            if match := next((theirs for theirs in free if rule(mine, theirs)), None):
                 names[mine] = match
+                del free[match]
     names |= {name: name for name in new if name not in names and name not in known}
     for mine in (name for name in new if name not in names):
         choices = itertools.chain([new[mine].path], (f"{mine}-{number}" for number in itertools.count(2)))

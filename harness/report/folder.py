@@ -52,7 +52,7 @@ class ReportFolder:
             upgrades, traces = self._upgrades(), self._traces()
         named = {each.case for records in (cells, findings, traces) for each in records}
         cases = {name: info for name, info in cases.items() if name in named}
-        run = header.model_copy(update={"complete": not unfinished, "unfinished": unfinished, "cases": cases})
+        run = header.replace(complete=not unfinished, unfinished=unfinished, cases=cases)
         history = {cell.id: history[cell.id] for cell in cells if cell.id in history}
         return Results(
             run=run,
@@ -87,7 +87,7 @@ class ReportFolder:
             known = contents.cases()
             part = under_names(part, name_cases(part.run.cases, known))
             newer = {
-                name: info.model_copy(update={"place": info.place + known.get(name, info).place[1:]})
+                name: info.replace(place=info.place + known.get(name, info).place[1:])
                 for name, info in part.run.cases.items()
                 if name not in known or (info.digest and _latest(part, name) >= _latest(held, name))
             }
@@ -102,7 +102,7 @@ class ReportFolder:
             self._put_traces([*held.traces, *part.traces])
             history = join_histories([held.history, part.history])
             contents.put_fact("history", _HISTORY.dump_python(history))
-            header = part.run.model_copy(update={"strict": part.run.strict or held.run.strict})
+            header = part.run.replace(strict=part.run.strict or held.run.strict)
             contents.put_fact("run", header.model_dump(exclude={"cases", "unfinished"}))
             if part.baseline:
                 self.set_baseline(part.baseline, part.cells)

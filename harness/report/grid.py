@@ -150,7 +150,7 @@ def _columns(cells: list[Cell]) -> list[Column]:
         runtime = runtime_of(column.first)
         # A skipped release has no GPU, yet belongs between its neighbours.
         gpu = column.first.gpu or (None if column.is_tested else gpus.get(runtime))
-        return runtime not in tested, stacks.order(column.first.model_copy(update={"gpu": gpu}))
+        return runtime not in tested, stacks.order(column.first.replace(gpu=gpu))
 
     return sorted(found, key=place)
 

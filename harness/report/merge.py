@@ -42,9 +42,9 @@ def merge(parts: Sequence[Results]) -> Results:
         for name, info in renamed[-1].run.cases.items():
             if info.digest or name not in cases:
                 # The other place is as seen from the part's own folder.
-                cases[name] = info.model_copy(update={"place": info.place[:1]})
+                cases[name] = info.replace(place=info.place[:1])
     if len(parts) == 1:
-        return renamed[0].model_copy(update={"run": renamed[0].run.model_copy(update={"cases": cases})})
+        return renamed[0].replace(run=renamed[0].run.replace(cases=cases))
     unfinished = still_unfinished(renamed)
     findings = sorted((each for part in renamed for each in part.findings), key=lambda each: each.finished)
     started, strict = min(part.run.started for part in parts), any(part.run.strict for part in parts)
@@ -86,7 +86,7 @@ def under_names(results: Results, names: Mapping[str, str]) -> Results:
     cases = {names.get(name, name): info for name, info in run.cases.items()}
     unfinished = {ids.get(key, key): since for key, since in run.unfinished.items()}
     return Results(
-        run=run.model_copy(update={"cases": cases, "unfinished": unfinished}),
+        run=run.replace(cases=cases, unfinished=unfinished),
         cells=list(map(rename, results.cells)),
         findings=list(map(rename, results.findings)),
         upgrades=[
@@ -162,4 +162,4 @@ def _choose(*rivals: Cell) -> Cell:
     if not was_tested(dropped) or direction(dropped, chosen) is None:
         return chosen
     note = f"Another of the merged runs gave {dropped.outcome} with {place_name(dropped)}. {dropped.message}"
-    return chosen.model_copy(update={"notes": [*chosen.notes, *dropped.notes, note.strip()]})
+    return chosen.replace(notes=[*chosen.notes, *dropped.notes, note.strip()])

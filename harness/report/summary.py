@@ -334,14 +334,14 @@ def reason_of(cell: Cell) -> str:
 
 
 def _as_changed(cell: Cell) -> Cell:
-    return cell.model_copy(update={"outcome": None, "message": "the case has changed since"})
+    return cell.replace(outcome=None, message="the case has changed since")
 
 
 def _as_untested(cell: Cell, results: Results) -> Cell:
     if results.is_outdated(cell):
         return _as_changed(cell)
     if cell.outcome is None and cell.id in results.run.unfinished:
-        return cell.model_copy(update={"message": "the run is unfinished"})
+        return cell.replace(message="the run is unfinished")
     return cell
 
 

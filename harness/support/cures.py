@@ -148,4 +148,4 @@ def _for_jetson(fact: VersionFact, module: str | None) -> VersionFact:
     first = platforms.first_with("jetpack", fact.version)
     ends = [row for row in jetpacks if module in row.last_for.lower().split()]
     last = ends[0] if ends and first and version_key(ends[0].version) < version_key(first.version) else None
-    return fact.model_copy(update={"jetson": note("on_jetson", fact, first, last)})
+    return fact.replace(jetson=note("on_jetson", fact, first, last))

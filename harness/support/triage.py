@@ -327,7 +327,7 @@ class Triager:
         else:
             # The reply says itself whether the failure is the post's, and knows more than the case's pattern.
             if target := conclusion.target:
-                conclusion = replace(conclusion, target=target.model_copy(update={"reproduced": True}))
+                conclusion = replace(conclusion, target=target.replace(reproduced=True))
             result.bisect = tell(conclusion)
             is_clear = result.bisect.status is not Status.INCONCLUSIVE and not result.model_fault
             if is_clear and conclusion.target and isinstance(conclusion.facts, Timeline):
