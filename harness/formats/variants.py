@@ -135,6 +135,8 @@ class Variant:
     """The labels that pick it, before any changes, from among the case's variants."""
     lines: str = ""
     """A remedy's Python, which the worker runs just before the build. No file can give it."""
+    precisions_by_lines: Mapping[str, str] = field(default_factory=dict)
+    """Those that `lines` give to nodes, which the verdict must know."""
     options: Options = field(init=False)
 
     def __post_init__(self) -> None:
@@ -155,6 +157,10 @@ class Variant:
     def precision(self) -> Precision:
         precision: Precision = self.settings.get("precision", "fp32")
         return precision
+
+    @property
+    def precisions_by_node(self) -> dict[str, str]:
+        return {**self.options.precisions_by_node, **self.precisions_by_lines}
 
     @property
     def quantization(self) -> Quantization | None:

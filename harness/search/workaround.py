@@ -255,7 +255,11 @@ class _Settings(Search[Tweaked]):
         if tweak.key not in _SEARCHED or cure in self._lines_work:
             return self._lines_work.get(cure, {})
         if lines := self._lines(tweak, suited):
-            runs["api"] = (replace(self.variant, lines=lines), suited.runtime.package)
+            held = self.builds.variant_of(cure).precisions_by_node
+            runs["api"] = (
+                replace(self.variant, lines=lines, precisions_by_lines=held),
+                suited.runtime.package,
+            )
         if tweak.trtexec:
             runs["trtexec"] = (self.builds.variant_of(cure), "trtexec")
         work = self._lines_work[cure] = {}

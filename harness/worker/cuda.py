@@ -2,9 +2,11 @@
 
 import ctypes
 from ctypes import byref, c_char_p, c_float, c_int, c_size_t, c_ubyte, c_uint64, c_void_p
-from typing import Any, Callable, List
+from typing import Any, Callable, List, Set
 
 from .events import MachineError, RefusedError
+
+_INVALID_VALUE = 1
 
 
 class Gpu:
@@ -13,6 +15,7 @@ class Gpu:
     def __init__(self) -> None:
         self._stream, self._start, self._stop = c_void_p(), c_void_p(), c_void_p()
         self._allocations: List[int] = []
+        self._lasting: Set[int] = set()
         try:
             self._driver = ctypes.CDLL("libcuda.so.1")
             device, context = c_int(), c_void_p()
@@ -31,11 +34,12 @@ class Gpu:
     def stream(self) -> int:
         return self._stream.value or 0
 
-    def allocate(self, size: int) -> int:
+    def allocate(self, size: int, lasts: bool = False) -> int:
         """Filled with ones, so that an output that is never written reads as NaN."""
         address, length = c_uint64(), c_size_t(max(size, 1))
         self._call("cuMemAlloc_v2", byref(address), length)
         self._allocations.append(address.value)
+        self._lasting.update([address.value] if lasts else [])
         self._call("cuMemsetD8_v2", address, c_ubyte(0xFF), length)
         self.synchronize()
         return address.value
@@ -52,9 +56,15 @@ class Gpu:
             self._call("cuMemcpyDtoH_v2", c_void_p(array.ctypes.data), c_uint64(address), size)
 
     def free_all(self) -> None:
-        # Unchecked: after a fault every call fails, and the first error is the one to report.
-        while self._allocations:
-            self._driver.cuMemFree_v2(c_uint64(self._allocations.pop()))
+        self._lasting.clear()
+        self.free_passing()
+
+    def free_passing(self) -> None:
+        """All but what was allocated to last."""
+        for address in set(self._allocations) - self._lasting:
+            # Unchecked: after a fault every call fails, and the first error is the one to report.
+            self._driver.cuMemFree_v2(c_uint64(address))
+        self._allocations = list(self._lasting)
 
     def synchronize(self) -> None:
         self._call("cuCtxSynchronize")
@@ -83,4 +93,6 @@ class Gpu:
             self._driver.cuGetErrorName(status, byref(name))
             self._driver.cuGetErrorString(status, byref(text))
             described = f"{(name.value or b'').decode()} ({(text.value or b'').decode()})"
-            raise RefusedError(f"CUDA error {status} in {function}: {described}")
+            # The driver refuses our own arguments with this one. What a kernel did has other codes.
+            error = MachineError if status == _INVALID_VALUE else RefusedError
+            raise error(f"CUDA error {status} in {function}: {described}")

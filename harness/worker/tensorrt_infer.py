@@ -2,7 +2,7 @@
 
 import abc
 from functools import partial
-from typing import Any, Dict, List, Set, Tuple
+from typing import Any, Dict, List, Tuple
 
 import numpy as np
 
@@ -23,6 +23,9 @@ _TYPES = {
     "INT64": "int64",
     "BOOL": "bool",
 }
+
+Allocators = Dict[str, Tuple[Any, Dict[str, Any]]]
+"""By output: its allocator, and the address, size and shape that this keeps."""
 
 
 def _type_name(dtype: Any) -> str:
@@ -84,15 +87,16 @@ def _dims(shape: Any, name: str) -> Tuple[int, ...]:
 
 class NamedTensors(Execution):
     def __init__(
-        self, trt: Any, engine: Any, context: Any, gpu: Gpu, infers_shapes: bool, sized_by_data: Set[str]
+        self, trt: Any, engine: Any, context: Any, gpu: Gpu, infers_shapes: bool, sized_by_data: Allocators
     ) -> None:
-        """`sized_by_data` gathers outputs from feed to feed: a used context may give their last shape."""
+        """`sized_by_data` lasts from feed to feed. A used context may give such an output's last shape, and
+        goes on writing to the memory that it was given.
+        """
         super().__init__(trt, engine, context, gpu)
         self._infers_shapes, self._sized_by_data = infers_shapes, sized_by_data
         self._on_host: Arrays = {}
         self._input_addresses: Dict[str, int] = {}
         self._placed: Dict[str, Dict[str, Any]] = {}
-        self._allocators: List[Any] = []
 
     def set_inputs(self, given: Arrays, shapes: Dict[str, List[int]]) -> None:
         engine, context = self._engine, self._context
@@ -125,10 +129,11 @@ class NamedTensors(Execution):
     def _place_output(self, name: str) -> None:
         shape = _dims(self._context.get_tensor_shape(name), name)
         place = self._placed[name] = {"shape": shape, "address": 0, "size": 0}
-        if -1 in shape or name in self._sized_by_data:
-            self._sized_by_data.add(name)
-            self._allocators.append(_output_allocator(self._trt, self._gpu, place))
-            require(self._context.set_output_allocator(name, self._allocators[-1]), "set_output_allocator")
+        if -1 in shape and name not in self._sized_by_data:
+            self._sized_by_data[name] = _output_allocator(self._trt, self._gpu, place), place
+        if name in self._sized_by_data:
+            allocator, self._placed[name] = self._sized_by_data[name]
+            require(self._context.set_output_allocator(name, allocator), "set_output_allocator")
             return
         array = _empty(shape, self._engine.get_tensor_dtype(name))
         # A TensorScatter updates its cache in place.
@@ -158,7 +163,7 @@ def _output_allocator(trt: Any, gpu: Gpu, place: Dict[str, Any]) -> Any:
 
     def reallocate(self: Any, name: str, memory: Any, size: int, *unused: Any) -> Any:
         if size > place["size"] or not place["address"]:
-            place.update(address=gpu.allocate(size), size=size)
+            place.update(address=gpu.allocate(size, lasts=True), size=size)
         return place["address"]
 
     methods = {
@@ -219,7 +224,7 @@ class Bindings(Execution):
 
 
 def _bind(
-    trt: Any, engine: Any, gpu: Gpu, job: Json, sized_by_data: Set[str], context: Any, feed: Json
+    trt: Any, engine: Any, gpu: Gpu, job: Json, sized_by_data: Allocators, context: Any, feed: Json
 ) -> Execution:
     """A feed names its profile only where the engine has several."""
     profile = feed["profile"]
@@ -246,7 +251,7 @@ def load_and_infer(
         runtime.DLA_core = job["options"]["dla"]
     engine = require(runtime.deserialize_cuda_engine(plan), "deserialize_cuda_engine")
     context = _new_context(trt, engine)
-    bind = partial(_bind, trt, engine, gpu, job, set())
+    bind = partial(_bind, trt, engine, gpu, job, {})
     repeats = Repeats(build["feeds"], events, gpu.used_bytes)
     for feed in repeats:
         with events.reporting():
@@ -256,7 +261,7 @@ def load_and_infer(
             used = used or _new_context(trt, engine)
             _infer_and_time(bind(used, feed), gpu, feed, repeats)
             context = used
-        gpu.free_all()
+        gpu.free_passing()
     if hasattr(engine, "create_engine_inspector"):
         with events.aside():
             _inspect(trt, engine, context, events)
@@ -266,7 +271,7 @@ def load_and_infer(
             context = context or _new_context(trt, engine)
             execution = bind(context, profiled)
             events.emit("profiled", layer_ms=_profile_layers(trt, context, execution, gpu, profiled))
-        gpu.free_all()
+    gpu.free_all()
 
 
 def _profile_layers(trt: Any, context: Any, execution: Execution, gpu: Gpu, feed: Json) -> Dict[str, float]:

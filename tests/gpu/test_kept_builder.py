@@ -15,14 +15,14 @@ on_both = pytest.mark.parametrize("stack", ["tensorrt=8.5.3.1", "tensorrt=8.6.0"
 
 @on_both
 def test_an_illegal_memory_access_falls_on_its_own_cell(run, stack, tmp_path):
-    scatter = models.parse(
-        """g (float[4,1024] x, int64[1,1] at, float[1,1024] row) => (float[4,1024] y) {
-            y = ScatterND(x, at, row) }"""
+    reckless = models.parse(
+        """g (float[4,1024] x, int64[1,1] at, float[1,1024] row) => (float[4,1024] y, float[1,1024] z) {
+            y = ScatterND(x, at, row) z = GatherND(x, at) }"""
     )
-    wild = {"x": np.ones((4, 1024), "f"), "at": np.int64([[1 << 20]]), "row": np.ones((1, 1024), "f")}
+    wild = {"x": np.ones((4, 1024), "f"), "at": np.int64([[400_000]]), "row": np.ones((1, 1024), "f")}
     cases = [
         models.write_case(tmp_path / "before", models.healthy()),
-        models.write_case(tmp_path / "illegal", scatter, wild, reference="none"),
+        models.write_case(tmp_path / "illegal", reckless, wild, reference="none"),
         models.write_case(tmp_path / "after", models.healthy()),
         models.write_case(tmp_path / "last", models.healthy()),
     ]

@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import pytest
 
 from harness import api
+from harness.formats.environment import parse_environment
 from harness.formats.matrix import load_case
 from harness.report.remedies import python_lines, spell
 from harness.runner.lab import Lab
 from harness.search.tweaks import Tweaks
 from tests import models
 from tests.conftest import ending
+from tests.models.test_layer_precisions import norm
 from tests.search.histories import make_cell
 
 
@@ -103,6 +107,16 @@ def test_the_fewest_layers_to_keep_in_fp32_are_those_around_an_overflow(tmp_path
     assert "times that of all FP32" in finding.answer
     assert (finding.builds, finding.confidence) == (5, None)
     assert "on the CPU, letting it overflow" in finding.answer
+
+
+def test_an_overflow_that_a_remedys_lines_prevent_casts_no_doubt_on_their_run(tmp_path, settings):
+    (variant,) = load_case(models.write_case(tmp_path / "case", norm(), precision="fp16")).variants()
+    with Lab(settings) as lab:
+        plain, held = (
+            lab.trial(replace(variant, precisions_by_lines=each), parse_environment(models.HOST))
+            for each in ({}, {"*": "fp32"})
+        )
+    assert [any("overflows" in note for note in cell.notes) for cell in (plain, held)] == [True, False]
 
 
 def test_an_overflow_that_does_no_harm_is_told_from_one_that_does(tmp_path, settings):

@@ -51,8 +51,9 @@ def use_allocator(_, name, allocator):
     with open(trt.tensorrt.__file__, "rb") as file:
         # The bindings show no such methods, and look the overrides up by these names.
         assert {b"reallocate_output", b"notify_shape"} <= set(re.findall(rb"\w+", file.read()))
+    # 8.6.0 was seen not to ask a context's second allocator for memory.
+    assert state.setdefault("allocator", allocator) is allocator
     assert allocator.reallocate_output(name, 0, 12, 256)
-    state["allocator"] = allocator
     return True
 
 
@@ -229,7 +230,7 @@ class NoGpu:
 
     def __getattr__(self, name):
         """Other addresses, sizes and times are all 1."""
-        return lambda *arguments: 1
+        return lambda *arguments, **options: 1
 
 
 class Recorded(events.Events):
