@@ -9,7 +9,14 @@ import onnxruntime
 from onnx import helper
 
 Arrays = dict[str, np.ndarray]
-UNSEEN = ("unwritten tail", "inner saturation", "inner shift")
+UNSEEN = (
+    "offset",
+    "one wrong value",
+    "swapped rows",
+    "inner lost bits",
+    "inner zeroed border",
+    "inner batch row",
+)
 """These kinds were first tried once the method was fixed."""
 
 
@@ -37,6 +44,13 @@ def in_outputs(outputs: Arrays) -> Iterator[tuple[str, Arrays]]:
     cut = outputs[name].copy()
     cut.flat[-max(cut.size // 64, 1) :] = 0
     yield "unwritten tail", outputs | {name: cut}
+    for share in (0.003, 0.1):
+        yield "offset", outputs | {name: outputs[name] + np.float32(share * values.std())}
+    negated = outputs[name].copy()
+    negated.flat[negated.size // 3] *= -1
+    yield "one wrong value", outputs | {name: negated}
+    if values.shape[border] > 1:
+        yield "swapped rows", edited([0, 1], np.moveaxis(values, border, 0)[[1, 0]], border)
 
 
 def in_model(model: Path, inputs: Arrays) -> Iterator[tuple[str, Arrays]]:
@@ -49,6 +63,9 @@ def in_model(model: Path, inputs: Arrays) -> Iterator[tuple[str, Arrays]]:
         "inner offset": lambda x: x + 0.1 * x.std(),
         "inner saturation": lambda x: x.clip(-np.abs(x).max() / 2, np.abs(x).max() / 2),
         "inner shift": lambda x: np.roll(x, 1, max(x.ndim - 2, 0)),
+        "inner lost bits": lambda x: np.ldexp(np.trunc(np.frexp(x)[0] * 16) / 16, np.frexp(x)[1]),
+        "inner zeroed border": lambda x: x * (np.arange(x.shape[-1]) > 0),
+        "inner batch row": lambda x: np.concatenate([x[:-1], x[:1]]),
     }
 
     def moved(faulty: Arrays) -> Arrays:

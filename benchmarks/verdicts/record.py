@@ -3,8 +3,9 @@
     python benchmarks/verdicts/record.py MODELS RECORDS --env onnxruntime=1.32.0 --env onnxruntime=1.20.1
 
 Each cell is saved as it ends, and the same command goes on where it stopped. Several processes may fill
-one folder, and share out the cells that they have in common. On a borrowed GPU, start a few with
-`--minutes 4 --one-engine --share-gpu --no-noise`, and score anywhere.
+one folder, and share out the cells that they have in common. On a borrowed GPU, add `--minutes 4
+--one-engine --no-noise`, and score anywhere. TensorRT-RTX builds on the CPU, so start several with
+`--share-gpu`. TensorRT times its kernels, and is quickest alone, with `--keep-builder`.
 """
 
 import argparse
@@ -20,7 +21,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -40,6 +41,7 @@ from harness.models.noise import Noise
 from harness.models.prepare import Preparer
 from harness.models.reference import Expected, References
 from harness.runner.lab import Lab
+from harness.runner.plan import Pace
 from harness.runner.workers import Workers
 from harness.verdict.assessor import Assessor
 from harness.verdict.outputs import Checker
@@ -120,7 +122,7 @@ class Run:
     times: dict[str, dict[str, float]]
 
 
-def run(lab: Lab, variant: Variant, environment: Environment) -> Run:
+def run(lab: Lab, variant: Variant, environment: Environment, pace: Pace) -> Run:
     kept, watch, check, check_repeat = {}, Stopwatch(), Checker.check, Checker.check_repeat
 
     def keep(index: int, event: dict[str, Any] | None, folder: Path) -> None:
@@ -145,7 +147,7 @@ def run(lab: Lab, variant: Variant, environment: Environment) -> Run:
         watch.timing_calls(Assessor, "assess", "judging"),
         watch.timing("all"),
     ):
-        ((_, attempt),) = lab.run([lab.planner.plan(variant, environment)])
+        ((_, attempt),) = lab.run([replace(lab.planner.plan(variant, environment), pace=pace)])
     cell, log = attempt.cell, attempt.log[-_LOG_CHARACTERS:]
     went_wrong = cell.failed or cell.outcome is Outcome.BROKEN
     return Run(cell, f"{cell.outcome}: {cell.message}\n{log}" if went_wrong else "", kept, watch.read())
@@ -155,10 +157,11 @@ def record(
     lab: Lab, variant: Variant, environment: Environment, targets: list[Path], facts: dict[str, Any]
 ) -> Cell:
     """Each of the variant's sets of inputs has a target. A broken cell leaves only its log."""
-    settings, result = facts["settings"], run(lab, variant, environment)
+    pace = Pace.QUICK if facts["keeps_builder"] else Pace.FRESH
+    settings, result = facts["settings"], run(lab, variant, environment, pace)
     log = result.log
     if result.cell.failed and result.cell.stage in (Stage.PARSE, Stage.BUILD):
-        second = run(lab, *variants_of([variant.case], settings + REMEDIES), environment)
+        second = run(lab, *variants_of([variant.case], settings + REMEDIES), environment, pace)
         log += f"\nWith {' '.join(REMEDIES)}: {second.log or second.cell.outcome}"
         if second.outputs:
             settings, result = settings + REMEDIES, second
@@ -217,7 +220,12 @@ def record_all(lab: Lab, options: argparse.Namespace) -> None:
     environments = {text: parse_environments(text)[0] for text in options.env}
     for model, precision, sets in cases(options):
         settings = [f"precision={precision}", *options.set]
-        facts = {"settings": settings, "is_first": True, "sets": len(sets)}
+        facts = {
+            "settings": settings,
+            "is_first": True,
+            "sets": len(sets),
+            "keeps_builder": options.keep_builder,
+        }
         facts |= {"is_judged": not options.no_noise, "shares_gpu": options.share_gpu}
         # What is prepared within the block goes with it, so its first cell finds nothing cached.
         with contextlib.ExitStack() as block:
@@ -253,6 +261,7 @@ def main() -> None:
     add("--minutes", type=float, default=0, help="stop after this long, and drop the cell in progress")
     add("--one-engine", action="store_true", help="for the real and the made-up inputs, but in INT8")
     add("--share-gpu", action="store_true", help="do not wait for other cells on it; the record says so")
+    add("--keep-builder", action="store_true", help="run TensorRT's cells in one process, which starts once")
     add("--no-noise", action="store_true", help="leave it to score.py; until then verdicts are rough")
     options = parser.parse_args()
     for number in (signal.SIGALRM, signal.SIGTERM):

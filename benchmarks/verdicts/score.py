@@ -13,23 +13,57 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import faults
 import numpy as np
-from record import inputs_of, write_case
+from record import inputs_of, processor_seconds, write_case
 
-from harness.formats.results import Cell, Difference
+from harness.formats.groups import group_by
+from harness.formats.results import Cell, Difference, ShapeResult
 from harness.formats.runtimes import Runtime
 from harness.formats.settings import Settings
+from harness.models.inputs import Feed
 from harness.runner.lab import Lab
 from harness.verdict.outputs import Checker
 
-UNSEEN = ("dinov2", "face_detector", "pitch_tracker", "quantized_reranker", "speech_quality")
+UNSEEN = (
+    *("convnext", "efficientnet", "vit", "face_refiner", "layout_detector"),
+    *("e5", "speech_rater", "quantized_resnet", "quantized_vit"),
+)
 """These models were first judged once the method was fixed."""
+REAL_FAULTS = {
+    ("tensorrt-rtx-1.6", "magika", "fp16"): "a sum overflows, and every file gets the same scores",
+    ("tensorrt-rtx-1.6", "page_orientation", "fp16"): "the second row of the batch ignores its input",
+}
+"""Their outputs are not healthy, so they set no healthy error and take no planted faults."""
 LEAST_EFFECT = 5
 PEER = "openvino"
+
+
+@dataclass(frozen=True)
+class Record:
+    path: Path
+    model: str
+    data: str
+    environment: str
+    precision: str
+    """A calibrator's INT8 is another arithmetic than that of Q/DQ nodes."""
+    cell: Cell
+    facts: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> "Record":
+        cell = Cell.model_validate((facts := json.loads(path.read_text()))["cell"])
+        precision = "calibrated" if cell.applied.get("route") == "calibrator" else path.stem
+        return cls(path, *path.parts[-4:-1], precision, cell, facts)
+
+    def outputs(self) -> dict[str, faults.Arrays]:
+        """By occasion."""
+        files = self.path.parent.glob(f"{self.path.stem}.*.npz")
+        return {file.suffixes[0][1:]: dict(np.load(file)) for file in files}
 
 
 @dataclass
@@ -42,6 +76,8 @@ class Trial:
     outcome: str
     size: float
     """The relative L2 error of a healthy cell, or the change that a fault made, in the worst output."""
+    seconds: float = 0
+    """The processor time that judging a healthy cell took."""
 
 
 def outcome(differences: list[Difference]) -> str:
@@ -69,43 +105,66 @@ def run_peer(model: Path, inputs: faults.Arrays) -> faults.Arrays:
     return {name: array for output, array in results.items() for name in output.names}
 
 
-def judge(
-    lab: Lab, record: Path, changes: dict[object, list], options: argparse.Namespace
-) -> Iterator[Trial]:
-    """`changes` keeps what the faults inside a model did, which is the same for each release."""
-    (name, data, environment), precision = record.parts[-4:-1], record.stem
-    facts, model = json.loads(record.read_text()), options.models / name
-    cell, inputs = Cell.model_validate(facts["cell"]), inputs_of(lab, model, data, record.parents[3])
-    with tempfile.TemporaryDirectory() as scratch:
-        variant = write_case(Path(scratch, "case"), model, [inputs], facts["settings"])
-        prepared = lab.preparer.prepare(variant, cell.applied.get("route"))
-    flags = list(filter(None, cell.applied.get("model_flags", "").split(",")))
-    checker = Checker(variant, prepared, Runtime(cell.runtime), lab.preparer.references, cell, False, flags)
+def check(checker: Checker, feed: Feed, outputs: dict[str, faults.Arrays]) -> list[ShapeResult]:
+    """As in a cell: the result of the first inference, and what each later one makes of it."""
+    with tempfile.TemporaryDirectory() as folder:
+        events = {}
+        for occasion, arrays in outputs.items():
+            files = {name: f"{occasion}-{number}.npy" for number, name in enumerate(arrays)}
+            for name, file in files.items():
+                np.save(Path(folder, file), arrays[name])
+            events[occasion] = {"occasion": occasion, "outputs": files, "runs": 1, "samples_ms": [1]}
+        first = checker.check(feed, events.pop("first"), Path(folder))
+        return [first, *(checker.check_repeat(first, feed, each, Path(folder)) for each in events.values())]
+
+
+def judge(lab: Lab, records: list[Record], folder: Path, options: argparse.Namespace) -> Iterator[Trial]:
+    """These records have the same model as it was built, and the same inputs."""
+    some, model = records[0], options.models / records[0].model
+    inputs = inputs_of(lab, model, some.data, some.path.parents[3])
+    variant = write_case(folder / "case", model, [inputs], some.facts["settings"])
+    prepared = lab.preparer.prepare(variant, some.cell.applied.get("route"))
     (feed,), arrays = prepared.feeds, dict(np.load(inputs))
     expected = {each: np.load(file) for each, file in feed.expected.outputs.items()}
+    changes = list(faults.in_model(feed.reference.path, arrays))
 
-    def healthy(engine: str, outputs: faults.Arrays) -> Trial:
-        found, error = checker.differences(feed, outputs, expected), distance(outputs, expected, expected)
-        said = [outcome(found), f"{error:.2g}", *(each.message for each in found if each.message)]
-        print(name, data, engine, precision, *said, flush=True)
-        return Trial(name, data, engine, precision, "healthy", outcome(found), error)
+    def trial(environment: str, *facts: Any) -> Trial:
+        return Trial(some.model, some.data, environment, some.precision, *facts)
 
-    yield healthy(environment, outputs := dict(np.load(record.with_suffix(".first.npz"))))
-    if (key := (name, data, precision, feed.reference.path)) not in changes:
-        changes[key] = list(faults.in_model(feed.reference.path, arrays))
-        if options.openvino:
-            yield healthy(PEER, run_peer(prepared.builds[0].model.path, arrays))
-    moved = [(kind, {each: outputs[each] + change[each] for each in change}) for kind, change in changes[key]]
-    for kind, faulty in [*faults.in_outputs(outputs), *moved]:
-        if not (options.seen and kind in faults.UNSEEN):
-            judged = outcome(checker.differences(feed, faulty, expected))
-            yield Trial(name, data, environment, precision, kind, judged, distance(faulty, outputs, expected))
+    def healthy(checker: Checker, environment: str, outputs: dict[str, faults.Arrays]) -> Iterator[Trial]:
+        started, (first, *later) = processor_seconds(), check(checker, feed, outputs)
+        seconds, error = processor_seconds() - started, distance(outputs["first"], expected, expected)
+        said = [first.outcome, f"{error:.2g}", *{each.message for each in (first, *later)}]
+        print(some.model, some.data, environment, some.precision, *said, flush=True)
+        is_faulty = (environment, some.model, some.precision) in REAL_FAULTS
+        yield trial(
+            environment, "real" if is_faulty else "healthy", first.outcome, error * (not is_faulty), seconds
+        )
+        yield from (trial(environment, "later", each.outcome, 0) for each in later)
+
+    for record in records:
+        cell, outputs = record.cell, record.outputs()
+        flags = list(filter(None, cell.applied.get("model_flags", "").split(",")))
+        checker = Checker(
+            variant, prepared, Runtime(cell.runtime), lab.preparer.references, cell, True, flags
+        )
+        yield from healthy(checker, record.environment, outputs)
+        if (record.environment, record.model, record.precision) in REAL_FAULTS:
+            continue
+        first = outputs["first"]
+        moved = [(kind, {each: first[each] + change[each] for each in change}) for kind, change in changes]
+        for kind, faulty in [*faults.in_outputs(first), *moved]:
+            if not (options.seen and kind in faults.UNSEEN):
+                judged = outcome(checker.differences(feed, faulty, expected))
+                yield trial(record.environment, kind, judged, distance(faulty, first, expected))
+    if options.openvino:
+        yield from healthy(checker, PEER, {"first": run_peer(prepared.builds[0].model.path, arrays)})
 
 
 def tally(title: str, trials: list[Trial]) -> None:
     counts = Counter(each.outcome for each in trials)
-    caught = f"{counts['mismatch']} ({counts['mismatch'] / max(len(trials), 1):.1%})"
-    print(f"| {title} | {len(trials)} | {counts['pass']} | {counts['ran']} | {caught} |")
+    caught = f"{counts['mismatch']:,} ({counts['mismatch'] / max(len(trials), 1):.1%})"
+    print(f"| {title} | {len(trials):,} | {counts['pass']} | {counts['ran']} | {caught} |")
 
 
 def counted(trials: list[Trial], *keys: str) -> list[Trial]:
@@ -126,48 +185,72 @@ def report(trials: list[Trial]) -> None:
     print("| | Comparisons | `pass` | `ran` | `mismatch` |\n|---|---|---|---|---|")
     tally("Healthy, seen models", [each for each in healthy if each.model not in UNSEEN])
     tally("Healthy, unseen models", [each for each in healthy if each.model in UNSEEN])
+    tally("Real faults", [each for each in trials if each.kind == "real"])
+    tally("Later inferences that differ from the first", [each for each in trials if each.kind == "later"])
     tally("Faults, all seen", [e for e in planted if e.model not in UNSEEN and e.kind not in faults.UNSEEN])
     tally("Faults, unseen models", [each for each in planted if each.model in UNSEEN])
     tally("Faults, unseen kinds", [each for each in planted if each.kind in faults.UNSEEN])
     tally("All faults", planted)
-    for precision in sorted({each.precision for each in planted}):
-        tally(f"Faults in {precision}", [each for each in planted if each.precision == precision])
+    for key in ("precision", "environment"):
+        for value in sorted({getattr(each, key) for each in planted}):
+            tally(f"Faults in {value}", [each for each in planted if getattr(each, key) == value])
     tally("Healthy error from the same inputs only", counted(trials, "model", "precision", "data"))
+    tally("Healthy error from the same runtime only", counted(trials, "model", "precision", "environment"))
     without_peer = [each for each in trials if each.environment != PEER]
     tally("Healthy error without OpenVINO", counted(without_peer, "model", "precision"))
 
 
-def report_cost(records: list[Path]) -> None:
+def report_cost(records: list[Record], trials: list[Trial]) -> None:
+    """A CPU's cell is timed by its processor, and a GPU's by the clock. The GPU's is judged here, anew."""
+    here = {
+        (e.model, e.data, e.environment, e.precision): e.seconds
+        for e in trials
+        if e.kind in ("healthy", "real")
+    }
     groups = defaultdict(list)
-    for path in records:
-        record = json.loads(path.read_text())
-        groups[path.stem, "first" if record["is_first"] else "later"].append(record["seconds"])
-    print("| Judging adds, median and most | to building and running | with preparing |\n|---|---|---|")
-    for (precision, which), cells in sorted(groups.items()):
-        shares = (
-            [each["judging"] / (sum(each[step] for step in steps) or 1) for each in cells]
-            for steps in (["running"], ["running", "preparing"])
-        )
-        figures = " | ".join(f"{statistics.median(each):.0%}, {max(each):.0%}" for each in shares)
-        print(f"| {precision}, {len(cells)} {which} cells | {figures} |")
-    print("Outcomes as recorded:", Counter(json.loads(p.read_text())["cell"]["outcome"] for p in records))
+    for each in records:
+        if each.cell.gpu:
+            judging = here[each.model, each.data, each.environment, each.precision]
+            title = f"{each.environment}, {'shared' if each.facts['shares_gpu'] else 'alone'}"
+            groups[title, each.precision].append(each.facts["wall_seconds"] | {"judging": judging})
+        elif each.facts["is_judged"]:
+            groups["first" if each.facts["is_first"] else "later", each.precision].append(
+                each.facts["seconds"]
+            )
+    print("| Judging adds: median, most, in all | to building and running | with preparing | median s |")
+    print("|---|---|---|---|")
+    for title, cells in sorted(groups.items()):
+        judging, figures = np.array([each["judging"] for each in cells]), []
+        for steps in (["running"], ["running", "preparing"]):
+            rest = np.array([sum(each[step] for step in steps) for each in cells])
+            shares = (np.median(judging / rest), max(judging / rest), sum(judging) / sum(rest))
+            figures.append(", ".join(f"{share:.0%}" for share in shares))
+        running = statistics.median(each["running"] for each in cells)
+        print(f"| {', '.join(title)}, {len(cells)} cells | {' | '.join(figures)} | {running:.1f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", type=Path)
-    parser.add_argument("records", type=Path)
+    parser.add_argument("records", type=Path, help="of CPUs or of GPUs, as they have other healthy errors")
     parser.add_argument("--seen", action="store_true", help="leave out what is held back")
     parser.add_argument("--openvino", action="store_true", help="take its outputs as healthy ones too")
-    options, trials, changes = parser.parse_args(), [], {}
-    found = sorted(options.records.glob("*/*/*/*.json"))
-    records = [each for each in found if not (options.seen and each.parts[-4] in UNSEEN)]
-    with tempfile.TemporaryDirectory() as scratch, Lab(Settings(out=Path(scratch))) as lab:
-        for record in records:
-            if record.with_suffix(".first.npz").exists():
-                trials += judge(lab, record, changes, options)
+    options, trials = parser.parse_args(), []
+    found = map(Record.read, sorted(options.records.glob("*/*/*/*.json")))
+    records = [each for each in found if not (options.seen and each.model in UNSEEN)]
+    inferred = [each for each in records if each.path.with_suffix(".first.npz").exists()]
+
+    def subject(each: Record) -> tuple[Any, ...]:
+        return each.model, each.data, *each.facts["settings"], each.cell.gpu and each.environment
+
+    with tempfile.TemporaryDirectory() as out, Lab(Settings(out=Path(out))) as lab:
+        for alike in group_by(inferred, subject).values():
+            # Nothing stays cached, so that judging costs what it does in a model's first cell.
+            with lab.preparer.scratch() as folder:
+                trials += judge(lab, alike, folder, options)
     report(trials)
-    report_cost(records)
+    report_cost(inferred, trials)
+    print("Outcomes as recorded:", Counter(each.cell.outcome.value for each in records))
 
 
 if __name__ == "__main__":

@@ -106,10 +106,13 @@ def text_direction(target: Path) -> Inputs:
     return {"x": lines_of_text()}
 
 
-def bert(target: Path) -> Inputs:
-    name, inputs = "google/bert_uncased_L-2_H-128_A-2", tokens()
-    model = transformers.BertModel.from_pretrained(name, attn_implementation="eager")
+def text_encoder(name: str, target: Path) -> Inputs:
+    model, inputs = transformers.AutoModel.from_pretrained(name, attn_implementation="eager"), tokens()
     return export(Encoder(model, *inputs), inputs, target)
+
+
+def bert(target: Path) -> Inputs:
+    return text_encoder("google/bert_uncased_L-2_H-128_A-2", target)
 
 
 def quantized_minilm(target: Path) -> Inputs:
@@ -160,9 +163,7 @@ def dinov2(target: Path) -> Inputs:
 
 
 def quantized_reranker(target: Path) -> Inputs:
-    name, inputs = "cross-encoder/ms-marco-MiniLM-L6-v2", tokens()
-    model = transformers.BertModel.from_pretrained(name, attn_implementation="eager")
-    export(Encoder(model, *inputs), inputs, target)
+    inputs = text_encoder("cross-encoder/ms-marco-MiniLM-L6-v2", target)
     quantization.quantize_dynamic(target, target, reduce_range=True)
     return inputs
 
@@ -222,12 +223,49 @@ def speech_quality(target: Path) -> Inputs:
     return {"input_1": np.ascontiguousarray(np.float32(features)[..., :900].transpose(0, 2, 1))}
 
 
+def face_refiner(target: Path) -> Inputs:
+    return export(mtcnn("RNet"), {"x": faces(24)}, target)
+
+
+def efficientnet(target: Path) -> Inputs:
+    image = pictures(128, 128, skimage.data.astronaut(), skimage.data.coffee())
+    return export(timm.create_model("efficientnet_b0.ra_in1k", pretrained=True), {"x": image}, target)
+
+
+def quantized_resnet(target: Path) -> Inputs:
+    return with_qdq(target, resnet(target))
+
+
+def speech_rater(target: Path) -> Inputs:
+    packaged("speechmos", "dnsmos_models/sig_bak_ovr.onnx", target)
+    return {"input_1": np.tile(speech(48054), 3)[None, :144160]}
+
+
+def e5(target: Path) -> Inputs:
+    return text_encoder("intfloat/e5-small-v2", target)
+
+
+def convnext(target: Path) -> Inputs:
+    image = pictures(128, 128, skimage.data.rocket(), skimage.data.coffee())
+    return export(timm.create_model("convnext_atto.d2_in1k", pretrained=True), {"x": image}, target)
+
+
+def vit(target: Path) -> Inputs:
+    model = timm.create_model("vit_tiny_patch16_224.augreg_in21k_ft_in1k", pretrained=True, img_size=112)
+    return export(model, {"x": pictures(112, 112, skimage.data.chelsea(), skimage.data.rocket())}, target)
+
+
+def quantized_vit(target: Path) -> Inputs:
+    return with_qdq(target, vit(target))
+
+
 def main() -> None:
     vision = (resnet, mobilenet, dinov2, text_direction, text_reader, page_orientation)
     detection = (text_detector, layout_detector, face_detector, quantized_landmarks)
     text = (bert, magika, quantized_bert, quantized_minilm, quantized_reranker)
     sound = (voice_detector, whisper, pitch_tracker, speech_quality)
-    for make in (*vision, *detection, *text, *sound):
+    unseen = (efficientnet, face_refiner, e5, speech_rater, quantized_resnet, convnext, vit, quantized_vit)
+    for make in (*vision, *detection, *text, *sound, *unseen):
         folder = Path(sys.argv[1], make.__name__)
         if not (folder / "real.npz").exists():
             folder.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,8 @@ _EVALUATE = "harness.models.child.reference:evaluate"
 # ONNX's evaluator is plain numpy, and some operators are Python loops.
 _SECOND_OPINION_BYTES = 1 << 20
 _SECOND_OPINION_SECONDS = 20
+# Bytes times nodes, up to which it takes a small part of a cell's time.
+_QUICK_OPINION_WORK = 4 << 20
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,9 @@ class References:
         function, sides = "harness.models.child.reference:agree", [one.outputs, other.outputs]
         return bool(self.child.remember(function, sides, lambda _: self.child.call(function, sides=sides))[0])
 
-    def second_opinion(self, model: Model, inputs: dict[str, Path]) -> Expected:
+    def second_opinion(self, model: Model, inputs: dict[str, Path], *, only_if_quick: bool) -> Expected:
         size = model.info.weight_bytes + sum(path.stat().st_size for path in inputs.values())
-        if size > _SECOND_OPINION_BYTES:
+        is_slow = size * len(model.info.node_names) > _QUICK_OPINION_WORK
+        if size > _SECOND_OPINION_BYTES or (only_if_quick and is_slow):
             return Expected(Reference.NONE)
         return self.compute("onnx", model.path, inputs, _SECOND_OPINION_SECONDS)

@@ -167,15 +167,18 @@ def _hides_zeros(expected: Array, limits: Limits, excess: Excess) -> bool:
 
 def _excess(errors: Errors, limits: Limits, moves: _Moves) -> Excess:
     if limits.least:
-        against = functools.partial(errors.against_noise, limits.least, limits.headroom)
-        for few in map(moves, (_GLANCE, _FEW)):
-            if few is not None and len(few) and not (excess := against(few, None)).is_over:
+        against = functools.partial(errors.against_noise, limits)
+        for step in (_GLANCE, _FEW, _MANY):
+            runs = moves(step)
+            if runs is None and step is not _GLANCE:
+                break
+            if runs is not None and len(runs) and not (excess := against(runs, None)).is_over:
                 return excess
-        if few is not None and (many := moves(_MANY)) is not None:
-            if len(many) < FEW_RUNS:
+        if runs is not None:
+            if len(runs) < FEW_RUNS:
                 # Rounding changes even its shape, so no limit holds for its values.
                 return replace(errors.against_limits(limits), is_fault=False)
-            excess = against(many, moves(_LOUD))
+            excess = against(runs, moves(_LOUD))
             excess.is_fault &= not limits.is_rough or errors.against_limits(limits).is_over
             return excess
     return errors.against_limits(limits)

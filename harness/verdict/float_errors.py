@@ -20,6 +20,13 @@ _UNDERSTATED = 3
 _UNLUCKY = 0.1
 # No part is held to a finer scale than this share of the whole's.
 _FINEST = 1e-3
+# A faint value, such as a small probability, may have a noise as faint. The floor that the values around it
+# give it is then at most so many times that noise, but at least this share of the whole.
+_FLOOR_OVER_NOISE, _FAINTEST = 200, 1e-6
+# An output is plainly right only if at most this share of its values is off by this share of themselves.
+_SLIGHT = 0.01
+# The share of the noise that may all go one way.
+_BIAS = 0.25
 _QUIETEST = 0.5
 _FEW_VALUES = 4
 _MASK = 1e9
@@ -85,12 +92,16 @@ class Errors:
         """Whether no noise is needed to explain them."""
         for block in self._blocks() if self.largest else ():
             error, size, masks = self._read(block)
-            if (error > self._floor(least, size + masks, _scales(size)[1])).any():
+            whole, around = _scales(size)
+            if (error > self._floor(least, size + masks, least.scaled * around)).any():
+                return False
+            if (error > self._floor(least, masks, _SLIGHT * size + _FAINTEST * whole)).mean() > _SLIGHT:
                 return False
         return True
 
-    def against_noise(self, least: Limits, headroom: float, moves: Array, louder: Array | None) -> Excess:
+    def against_noise(self, given: Limits, moves: Array, louder: Array | None) -> Excess:
         """`moves` has how far the output moved in each run, and `louder` the same for more rounding."""
+        least, headroom = given.least or given, given.headroom
         excess, energy = Excess(np.empty(self._expected.shape, np.float32), is_measured=True), 0.0
         for block in self._blocks():
             error, size, masks = self._read(block)
@@ -111,7 +122,24 @@ class Errors:
             excess.is_fault |= bool((worst > sure).any())
             excess.over[block] = _locate([ratio / each for ratio, each in zip(ratios, fair, strict=True)])
         excess.noise_l2 = math.sqrt(energy / self._energy) if self._energy else None
+        if given.keeps_gain and excess.noise_l2 and not excess.is_fault:
+            own, *gains = self._gains(
+                [self._actual - self._expected, *moves, *(() if louder is None else louder)]
+            )
+            usual, loudest = math.hypot(*gains[: len(moves)]) / math.sqrt(len(moves)), max(gains)
+            limit = _VALUE * usual + _BIAS * excess.noise_l2 + least.rtol
+            if (over := own / headroom / limit) > 1:
+                excess.is_over, excess.is_fault = True, over > _SURE * max(loudest / limit, 1)
+                np.maximum(excess.over, over, out=excess.over)
         return excess
+
+    def _gains(self, moves: list[Array]) -> list[float]:
+        """The share by which each scales the output, which is little of noise and all of a wrong scale."""
+        products = np.zeros(len(moves))
+        for block in self._blocks():
+            values = np.copysign(self._read(block)[1], self._expected[block])
+            products += [np.nansum(values * np.atleast_1d(move)[block]) for move in moves]
+        return [abs(float(each)) / self._unit / self._energy for each in products]
 
     def _noise_limits(
         self, least: Limits, size: Array, masks: Array, variance: Array, runs: list[Array]
@@ -127,19 +155,20 @@ class Errors:
         factors = (np.where(each < _FEW_VALUES, _VALUE, _PART) for each in counts_by_part(variance)[1:])
         in_parts = map(np.multiply, factors, sizes_by_part(np.square(value))[1:])
         noises = [_WHOLE * whole, *in_parts, _VALUE * value]
-        scale = _scales(size)[1]
+        most = np.maximum(_FLOOR_OVER_NOISE * value, _FAINTEST * sizes[0])
         floors = [
-            *(self._floor(least, each, each) for each in sizes),
-            self._floor(least, size + masks, scale),
+            *(self._floor(least, each, least.scaled * each) for each in sizes),
+            self._floor(least, size + masks, np.minimum(least.scaled * _scales(size)[1], most)),
         ]
         return [
-            np.maximum(noise, _FINEST * whole) + floor for noise, floor in zip(noises, floors, strict=True)
+            np.hypot(np.maximum(noise, _FINEST * whole), floor)
+            for noise, floor in zip(noises, floors, strict=True)
         ]
 
-    def _floor(self, least: Limits, size: Array, around: Array) -> Array:
+    def _floor(self, least: Limits, size: Array, more: Array) -> Array:
         # Zeros have no scale, so FP32's step at 1 stands in.
         atol = least.atol if self._energy else max(least.atol, 2.0**-23)
-        return atol / self._unit + least.rtol * size + least.scaled * around
+        return atol / self._unit + least.rtol * size + more
 
     def _read(self, block: Block) -> tuple[Array, Array, Array]:
         """The errors, the sizes of the ordinary values, and the sizes of the masks."""

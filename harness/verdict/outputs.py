@@ -146,7 +146,7 @@ class Checker:
             self.cell.notes.append(f"The reference has nothing for these outputs: {', '.join(unchecked)}.")
         # A release of ONNX Runtime may share its fault with ours, so there even agreement is checked.
         doubts_agreement = self.runtime == "onnxruntime" and not self.is_trial
-        second = self._second_opinion(feed) if wrong or doubts_agreement else None
+        second = self._second_opinion(feed, only_if_quick=not wrong) if wrong or doubts_agreement else None
         if second and any(each.sort for each in self.differences(feed, second, expected)):
             where = format_shapes(feed.shapes)
             note = f"The references disagree at {where}: ONNX's own evaluator differs from ONNX Runtime."
@@ -246,11 +246,12 @@ class Checker:
         self.cell.notes.append(f"The model overflows in FP16: {first}.{more} Keep such layers in FP32.")
         return f"this was computed in FP32: {first}"
 
-    def _second_opinion(self, feed: Feed) -> dict[str, Any] | None:
+    def _second_opinion(self, feed: Feed, *, only_if_quick: bool) -> dict[str, Any] | None:
         model = feed.reference
         if model is None or feed.stored or self.variant.case.spec.reference != "onnxruntime":
             return None
-        return _read_arrays(self.references.second_opinion(model, feed.files).outputs)
+        second = self.references.second_opinion(model, feed.files, only_if_quick=only_if_quick)
+        return _read_arrays(second.outputs)
 
 
 def _read_outputs(folder: Path, files: dict[str, str]) -> dict[str, Any]:

@@ -27,6 +27,8 @@ class Limits:
     """Multiplies the limits that come from the noise."""
     has_ties: bool = False
     """The output is a ranking, which this arithmetic may fairly change where two values are close."""
+    keeps_gain: bool = False
+    """Its errors go either way, so they leave the output's scale as it is. TF32 may cut off, and does not."""
     is_rough: bool = False
     """The noise imitates this arithmetic only roughly, so a fault must be beyond the fixed limits too."""
 
@@ -47,7 +49,9 @@ BF16 = Limits("bf16", rtol=0.5, scaled=0.5, atol=1e-4, relative_l2=0.15, least=_
 NARROWING = Limits("", rtol=2.0**-4, scaled=2.0**-4, atol=0, relative_l2=2.0**-6)
 # A value on the edge of a step may round either way. After one layer that is rare; deeper, it spreads.
 SHALLOW_QDQ = replace(FP32, name="int8, one layer", relative_l2=1e-2, outliers=0.01)
-QDQ = Limits("int8", rtol=0.5, scaled=0.5, atol=1e-4, relative_l2=0.1, outliers=1e-4, least=FP16.least)
+QDQ = Limits(
+    "int8", rtol=0.5, scaled=0.5, atol=1e-4, relative_l2=0.1, outliers=1e-4, least=FP16.least, keeps_gain=True
+)
 # The reference is FP32 here, so the whole loss from quantizing counts.
 CALIBRATED = Limits(
     "calibrated int8", 1, scaled=1, atol=1e-4, relative_l2=0.5, outliers=0.05, least=BF16.least, is_rough=True
@@ -67,7 +71,8 @@ def choose_limits(
         return replace(limits, least=_least(limits.rtol, limits.atol))
     has_ties = limits is not FP32 and Mark.RANKED in marks
     # A GPU's kernels fuse, reorder and approximate in more ways than the noise imitates.
-    return replace(limits, has_ties=has_ties, headroom=2 if on_gpu else 1)
+    headroom = 2 if limits.is_rough else 1.25
+    return replace(limits, has_ties=has_ties, headroom=headroom if on_gpu else 1)
 
 
 def _default_limits(variant: Variant, route: Route | None, marks: Collection[Mark], on_gpu: bool) -> Limits:

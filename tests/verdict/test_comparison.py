@@ -53,6 +53,28 @@ def test_three_runs_clear_a_large_output_but_not_one_wrong_value_in_it(tmp_path)
     assert judge(actual).sort == "values"
 
 
+def judge_beside(tmp_path, actual, expected, limits, spread):
+    def noise(runs, gain):
+        moves = spread * gain * np.random.RandomState(1).randn(runs, *expected.shape)
+        np.save(tmp_path / f"{runs}.npy", moves)
+        return {"y": tmp_path / f"{runs}.npy"}
+
+    return compare_outputs({"y": actual}, {"y": expected}, lambda _: limits, noise)[0]
+
+
+@pytest.mark.parametrize(("scale", "sort"), [(1, None), (1.05, "values")])
+def test_a_wrong_scale_shows_under_a_quantized_models_noise(tmp_path, scale, sort):
+    found = judge_beside(tmp_path, scale * VALUES + 0.05 * NOISE[1], VALUES, tolerances.QDQ, 0.05)
+    assert (found.sort, found.is_undecided) == (sort, False)
+
+
+@pytest.mark.parametrize(("factor", "sort"), [(1.00001, None), (0, "values"), (2, "values")])
+def test_a_small_probability_is_held_to_its_own_noise(tmp_path, factor, sort):
+    sure = np.float64([[1, 1e-5], [2e-5, 1]])
+    found = judge_beside(tmp_path, sure * [[1, factor], [1, 1]], sure, tolerances.FP32, 1e-6 * sure)
+    assert (found.sort, found.is_undecided) == (sort, False)
+
+
 def test_a_mask_does_not_hide_errors():
     expected = np.append(VALUES, np.float32(-3e38))
     assert sort(np.append(VALUES + 1, np.float32(-3e38)), expected) == "values"

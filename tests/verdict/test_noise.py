@@ -9,6 +9,7 @@ from harness.formats.errors import InputError
 from harness.formats.matrix import load_case
 from harness.models.child import noise
 from harness.models.noise import Noise
+from harness.models.reference import References
 from harness.verdict.comparison import compare_outputs, loss_from_narrowing
 from harness.verdict.tolerances import choose_limits
 from tests import models
@@ -178,6 +179,22 @@ def test_so_does_a_model_that_was_exported_in_fp16(run, nodes, outcome):
     assert (cell.outcome, "square reaches" in cell.message) == (outcome, outcome == "ran")
 
 
+def test_large_weights_get_their_noise_and_overflow_too(run):
+    graph = "g (float[32,64] x) => (float[32,128] y) { [wide] a = MatMul(x, w) y = Sigmoid(a) }"
+    model = models.parse(graph, w=np.hstack([WEIGHTS["w0"], WEIGHTS["w1"]]) * 100)
+    assert run(model, {"y": infer(model, X) * 1.01}, inputs={"x": X}).shapes[0].differences[0].noise_l2
+    assert "wide reaches" in run(model, inputs={"x": X * 1000}, precision="fp16").message
+
+
+@pytest.mark.parametrize(("nodes", "is_asked"), [(2, True), (40, False)])
+def test_agreement_gets_a_second_opinion_only_where_that_is_quick(run, monkeypatch, nodes, is_asked):
+    compute, evaluators = References.compute, set()
+    monkeypatch.setattr(References, "compute", lambda *given: evaluators.add(given[1]) or compute(*given))
+    chain = " ".join(f"t{index + 1} = Neg(t{index})" for index in range(nodes))
+    model = models.parse(f"g (float[512,64] t0) => (float[512,64] t{nodes}) {{ {chain} }}")
+    assert (run(model).outcome, "onnx" in evaluators) == ("pass", is_asked)
+
+
 def test_a_weight_that_fp16_cannot_hold_is_not_cut_off(run):
     graph = "g (float[32,64] x) => (float[32,64] y) { y = BatchNormalization(x, one, one, one, variance) }"
     model = models.parse(graph, 15, one=np.ones(64), variance=np.full(64, 1e6))
@@ -222,7 +239,7 @@ def test_one_quantized_layer_may_not_be_a_step_off_in_many_values(run):
     assert cell.shapes[0].differences[0].max_abs == pytest.approx(0.05, rel=1e-3)
 
 
-@pytest.mark.parametrize(("times", "sort"), [(3.5, None), (12, "values")])
+@pytest.mark.parametrize(("times", "sort"), [(2.2, None), (7, "values")])
 def test_a_gpu_has_more_headroom_than_a_cpu(tmp_path, times, sort):
     chance = np.random.RandomState(1)
 

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +30,16 @@ from harness.models.child.graphs import (
 from harness.models.child.reference import plain_session
 from harness.models.description import FP16_MAX, Rounding
 from harness.worker import onnxruntime_job
-from harness.worker.arrays import load_arrays, save_arrays
+from harness.worker.arrays import Arrays, load_arrays, save_arrays
 
 # Exact, and yet a value may first appear in them.
 _SOURCES = ("Cast", "DequantizeLinear", "If", "Loop", "Scan")
+# Their results are no larger than 1, or than a value that they read.
+_BOUNDED = {
+    *("AveragePool", "Cos", "Erf", "Gelu", "GlobalAveragePool", "HardSigmoid", "HardSwish", "ReduceMean"),
+    *("Sigmoid", "Sin", "Softmax", "Sqrt", "Tanh"),
+}
+_MANY_WEIGHTS = 1 << 12
 
 
 def measure(
@@ -49,12 +55,12 @@ def measure(
     how, chance = Rounding(**rounding), np.random.default_rng(runs)
     proto, types = _open_with_types(model)
     Dither(types, opset_of(proto), how, gain, seed=runs).rewrite(proto.graph, {}, set())
-    session, arrays = _start(proto), load_arrays(inputs)
+    infer, arrays = _start(proto), load_arrays(inputs)
     expected = {name: array for name, array in load_arrays(plain).items() if array.dtype.kind in "biuf"}
     moves: dict[str, list[Array]] = {name: [] for name in expected}
     for _ in range(runs):
         fed = {name: dither_input(array, how.value * gain, chance) for name, array in arrays.items()}
-        for name, array in onnxruntime_job.infer(session, fed).items():
+        for name, array in infer(fed).items():
             if name in expected and array.shape == expected[name].shape:
                 with np.errstate(all="ignore"):
                     moves[name].append(np.subtract(array, expected[name], dtype=np.float64).astype("f"))
@@ -85,7 +91,7 @@ def find_overflows(
         name: node_name(node)
         for node in graph.node
         for name in node.output
-        if by_node or node.op_type not in EXACT or node.op_type in _SOURCES
+        if by_node or node.op_type in _SOURCES or not (node.op_type in EXACT or node.op_type in _BOUNDED)
     }
     places = {name: place for name, place in places.items() if name in narrowed or not by_node}
     extremes = {}
@@ -97,7 +103,7 @@ def find_overflows(
             graph.output.add(name=result)
     weights = weights_beyond_fp16(graph) if in_weights else {}
     found = {f"the weight {name}": value for name, value in weights.items()}
-    for result, array in onnxruntime_job.infer(_start(proto), arrays).items() if extremes else []:
+    for result, array in _start(proto)(arrays).items() if extremes else []:
         value = float(array.item())
         if FP16_MAX < abs(value) < math.inf and not any(math.isclose(value, m, rel_tol=0.01) for m in masks):
             found.setdefault(extremes[result], value)
@@ -138,8 +144,18 @@ def _graphs(graph: onnx.GraphProto) -> Iterator[onnx.GraphProto]:
             yield from _graphs(inner)
 
 
-def _start(model: onnx.ModelProto) -> Any:
+def _start(model: onnx.ModelProto) -> Callable[[Arrays], Arrays]:
+    """Large weights are fed as inputs, since writing and reading them would take longer than a run."""
+    graph, weights = model.graph, {}
+    declared = {value.name for value in graph.input}
+    for index, tensor in reversed(list(enumerate(graph.initializer))):
+        is_large = tensor.data_type == TensorProto.FLOAT and math.prod(tensor.dims) > _MANY_WEIGHTS
+        if is_large and tensor.name not in declared:
+            weights[tensor.name] = numpy_helper.to_array(tensor)
+            graph.input.append(helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims))
+            del graph.initializer[index]
     save(model, "noisy.onnx")
     model.Clear()
     # Drawing the errors takes one thread, and the others would only spin.
-    return plain_session("noisy.onnx", threads=min(len(os.sched_getaffinity(0)) // 4 + 1, 4))
+    session = plain_session("noisy.onnx", threads=min(len(os.sched_getaffinity(0)) // 4 + 1, 4))
+    return lambda arrays: onnxruntime_job.infer(session, weights | arrays)
