@@ -55,7 +55,7 @@ def test_layers_are_held_in_the_precision_asked_for(one, stack):
     """A small network may get FP32 kernels by itself, so the failing build demands FP16."""
     narrow = one(stack, norm(), precision="fp16", options={"layer_precisions": "*:fp16"})
     assert narrow.outcome == "mismatch", narrow.message
-    held = one(stack, norm(), precision="fp16", options={"layer_precisions": "*:fp32,lift:fp16"})
+    held = one(stack, norm(), precision="fp16", options={"layer_precisions": "*:fp32"})
     assert_passes(held)
     assert held.applied["precision_constraints"] == "obey"
 
