@@ -126,7 +126,6 @@ def judge(lab: Lab, records: list[Record], folder: Path, options: argparse.Names
     prepared = lab.preparer.prepare(variant, some.cell.applied.get("route"))
     (feed,), arrays = prepared.feeds, dict(np.load(inputs))
     expected = {each: np.load(file) for each, file in feed.expected.outputs.items()}
-    changes = list(faults.in_model(feed.reference.path, arrays))
 
     def trial(environment: str, *facts: Any) -> Trial:
         return Trial(some.model, some.data, environment, some.precision, *facts)
@@ -149,16 +148,17 @@ def judge(lab: Lab, records: list[Record], folder: Path, options: argparse.Names
             variant, prepared, Runtime(cell.runtime), lab.preparer.references, cell, True, flags
         )
         yield from healthy(checker, record.environment, outputs)
-        if (record.environment, record.model, record.precision) in REAL_FAULTS:
-            continue
-        first = outputs["first"]
-        moved = [(kind, {each: first[each] + change[each] for each in change}) for kind, change in changes]
-        for kind, faulty in [*faults.in_outputs(first), *moved]:
-            if not (options.seen and kind in faults.UNSEEN):
-                judged = outcome(checker.differences(feed, faulty, expected))
-                yield trial(record.environment, kind, judged, distance(faulty, first, expected))
     if options.openvino:
         yield from healthy(checker, PEER, {"first": run_peer(prepared.builds[0].model.path, arrays)})
+    if (record.environment, record.model, record.precision) in REAL_FAULTS:
+        return
+    # In the last release alone: the others would count each fault again.
+    first, changes = outputs["first"], faults.in_model(feed.reference.path, arrays)
+    moved = [(kind, {each: first[each] + change[each] for each in change}) for kind, change in changes]
+    for kind, faulty in [*faults.in_outputs(first), *moved]:
+        if not (options.seen and kind in faults.UNSEEN):
+            judged = outcome(checker.differences(feed, faulty, expected))
+            yield trial(record.environment, kind, judged, distance(faulty, first, expected))
 
 
 def tally(title: str, trials: list[Trial]) -> None:
