@@ -210,8 +210,7 @@ class Checker:
         marks = by_output.get(output) or by_output.get(output.rpartition("[")[0], [])
         # A flag lets the builder narrow any layer, and not only those that asked for it.
         allowed = [mark for mark in (Mark.FP16, Mark.BF16) if mark in self.model_flags]
-        on_gpu = not self.runtime.facts.on_cpu
-        return choose_limits(self.variant, output, self.prepared.route, [*marks, *allowed], on_gpu)
+        return choose_limits(self.variant, output, self.prepared.route, [*marks, *allowed], self.runtime)
 
     def _note_noise(self, differences: list[Difference]) -> None:
         """A pass says what it covered."""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from harness.catalog.features import Route
+from harness.formats.runtimes import Runtime
 from harness.formats.variants import Variant
 from harness.models.description import Mark, Rounding
 
@@ -35,6 +36,9 @@ class Limits:
 
 # Between rounding to TF32 and cutting off to it: the same model's error differs threefold by kernel.
 _TF32_UNIT = 1.5 * 2.0**-11
+# A GPU's kernels fuse, reorder and approximate in more ways than the noise imitates. A runtime gets less
+# headroom only once benchmarks/verdicts has run on it.
+_GPU_HEADROOM, _MEASURED_HEADROOM = 2, {"tensorrt-rtx": 1.25}
 
 
 def _least(rtol: float, atol: float = 2.0**-126) -> Limits:
@@ -59,19 +63,19 @@ CALIBRATED = Limits(
 
 
 def choose_limits(
-    variant: Variant, output: str, route: Route | None, marks: Collection[Mark], on_gpu: bool
+    variant: Variant, output: str, route: Route | None, marks: Collection[Mark], runtime: Runtime
 ) -> Limits:
     """For an output with these marks."""
     if tolerance := variant.case.spec.tolerance_of(output):
         name = f"rtol {tolerance.rtol:g}, atol {tolerance.atol:g}"
         return Limits(name, rtol=tolerance.rtol, atol=tolerance.atol)
+    on_gpu = not runtime.facts.on_cpu
     limits = _default_limits(variant, route, marks, on_gpu)
     if limits is FP32 and variant.case.spec.reference not in ("onnxruntime", "onnx"):
         # Stored outputs come from an arithmetic that we do not know.
         return replace(limits, least=_least(limits.rtol, limits.atol))
     has_ties = limits is not FP32 and Mark.RANKED in marks
-    # A GPU's kernels fuse, reorder and approximate in more ways than the noise imitates.
-    headroom = 2 if limits.is_rough else 1.25
+    headroom = _MEASURED_HEADROOM.get(runtime.package, _GPU_HEADROOM)
     return replace(limits, has_ties=has_ties, headroom=headroom if on_gpu else 1)
 
 

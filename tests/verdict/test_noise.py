@@ -7,6 +7,7 @@ import pytest
 from harness import api
 from harness.formats.errors import InputError
 from harness.formats.matrix import load_case
+from harness.formats.runtimes import Runtime
 from harness.models.child import noise
 from harness.models.noise import Noise
 from harness.models.reference import References
@@ -195,6 +196,14 @@ def test_agreement_gets_a_second_opinion_only_where_that_is_quick(run, monkeypat
     assert (run(model).outcome, "onnx" in evaluators) == ("pass", is_asked)
 
 
+def test_a_mean_that_an_overflow_passes_through_is_named_too(run):
+    graph = """g (float[32,64] x) => (float[1,1] y) {
+        [square] a = Mul(x, x) [mean] b = ReduceMean(a) y = Sqrt(b)
+    }"""
+    cell = run(models.parse(graph), inputs={"x": X * 400}, precision="fp16")
+    assert any("It also overflows at mean." in note for note in cell.notes)
+
+
 def test_a_weight_that_fp16_cannot_hold_is_not_cut_off(run):
     graph = "g (float[32,64] x) => (float[32,64] y) { y = BatchNormalization(x, one, one, one, variance) }"
     model = models.parse(graph, 15, one=np.ones(64), variance=np.full(64, 1e6))
@@ -239,19 +248,28 @@ def test_one_quantized_layer_may_not_be_a_step_off_in_many_values(run):
     assert cell.shapes[0].differences[0].max_abs == pytest.approx(0.05, rel=1e-3)
 
 
-@pytest.mark.parametrize(("times", "sort"), [(2.2, None), (7, "values")])
-def test_a_gpu_has_more_headroom_than_a_cpu(tmp_path, times, sort):
+@pytest.mark.parametrize(
+    ("runtime", "times", "sort"),
+    [
+        ("tensorrt", 3.5, None),
+        ("trtexec", 3.5, None),
+        ("tensorrt", 12, "values"),
+        ("tensorrt-rtx", 2.2, None),
+        ("tensorrt-rtx", 7, "values"),
+    ],
+)
+def test_a_gpu_has_more_headroom_than_a_cpu(tmp_path, runtime, times, sort):
     chance = np.random.RandomState(1)
 
     def sample(runs, gain):
         np.save(path := tmp_path / f"{runs}.npy", chance.normal(0, 0.01 * gain, (runs, *X.shape)))
         return {"y": path}
 
-    def judge(on_gpu):
-        limits = choose_limits(variant, "y", None, [], on_gpu)
+    def judge(runtime):
+        limits = choose_limits(variant, "y", None, [], Runtime(runtime))
         return compare_outputs({"y": actual}, {"y": X}, lambda _: limits, sample)[0]
 
     (variant,) = load_case(models.write_case(tmp_path / "case", models.parse(PAIR))).variants()
     actual = X + chance.normal(0, 0.01 * times, X.shape)
-    assert (judge(on_gpu=True).sort, judge(on_gpu=True).is_undecided) == (sort, False)
-    assert judge(on_gpu=False).message
+    assert (judge(runtime).sort, judge(runtime).is_undecided) == (sort, False)
+    assert judge("onnxruntime").message

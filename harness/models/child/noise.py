@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,14 @@ def find_overflows(
 
     A value is safe between nodes that `by_node` keeps in FP32.
     """
+    scan = partial(_scan, model, inputs, in_weights, by_node)
+    # No overflow starts at a bounded node, but one may pass through it, and it must be kept in FP32 too.
+    return scan(EXACT | _BOUNDED) and scan(EXACT)
+
+
+def _scan(
+    model: str, inputs: dict[str, str], in_weights: bool, by_node: dict[str, str], passed_over: set[str]
+) -> list[tuple[str, float]]:
     proto, types = _open_with_types(model)
     graph, arrays = proto.graph, load_arrays(inputs)
     # An attention mask is meant to be as good as minus infinity.
@@ -91,7 +100,7 @@ def find_overflows(
         name: node_name(node)
         for node in graph.node
         for name in node.output
-        if by_node or node.op_type in _SOURCES or not (node.op_type in EXACT or node.op_type in _BOUNDED)
+        if by_node or node.op_type in _SOURCES or node.op_type not in passed_over
     }
     places = {name: place for name, place in places.items() if name in narrowed or not by_node}
     extremes = {}
