@@ -22,7 +22,6 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-ACTIVATIONS = ["Relu", "Sigmoid", "Tanh", "Abs", "Neg", "Softplus", "Elu", "Selu", "LeakyRelu", "Softsign"]
 WAYS = ["harness", "bare", "polygraphy"]
 STAGES = ["setup", "parse", "build", "load", "infer", "compare"]
 BARE = """
@@ -42,19 +41,17 @@ for folder in sys.argv[1:]:
 
 
 def write_small_models() -> list[Path]:
-    """A Conv or a MatMul, and an activation."""
+    """A MatMul and a Relu, at 20 widths. Other activations are compiled, which takes seconds for each."""
     random, folders = np.random.RandomState(0), []
-    for layer, shape, weights in (("Conv", (1, 8, 16, 16), (8, 8, 1, 1)), ("MatMul", (8, 64), (64, 64))):
-        for activation in ACTIVATIONS:
-            tensor = f"float{list(shape)}"
-            graph = f"g ({tensor} x) => ({tensor} y) {{ h = {layer}(x, w) y = {activation}(h) }}"
-            model = onnx.parser.parse_model(f'<ir_version: 7, opset_import: ["": 13]> {graph}')
-            values = np.float32(random.normal(0, 0.2, weights))
-            model.graph.initializer.append(onnx.numpy_helper.from_array(values, "w"))
-            (folder := Path(f"{layer}-{activation}")).mkdir()
-            onnx.save(model, folder / "model.onnx")
-            np.savez(folder / "inputs.npz", x=np.float32(random.normal(size=shape)))
-            folders.append(folder)
+    for width in range(16, 176, 8):
+        graph = f"g (float[8,{width}] x) => (float[8,{width}] y) {{ h = MatMul(x, w) y = Relu(h) }}"
+        model = onnx.parser.parse_model(f'<ir_version: 7, opset_import: ["": 13]> {graph}')
+        weights = np.float32(random.normal(0, width**-0.5, (width, width)))
+        model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "w"))
+        (folder := Path(f"width-{width}")).mkdir()
+        onnx.save(model, folder / "model.onnx")
+        np.savez(folder / "inputs.npz", x=np.float32(random.normal(size=(8, width))))
+        folders.append(folder)
     return folders
 
 
@@ -107,11 +104,17 @@ def compare(python: str, folders: list[Path], only: list[str]) -> None:
             f", {seconds[name] / seconds['harness']:.2f} times the harness's" if "harness" in seconds else ""
         )
         print(f"{title}: {name} {seconds[name]:.1f} s{ratio}", flush=True)
-    if "harness" in only:
-        cells = json.loads(Path("reports/results.json").read_text())["cells"]
-        ours = [cell for cell in cells if Path(cell["case"]) in folders]
-        stages = {stage: round(sum(cell["seconds"].get(stage, 0) for cell in ours), 1) for stage in STAGES}
-        print(f"{title}: {sum(cell['outcome'] == 'pass' for cell in ours)} pass, with {stages} s", flush=True)
+        if name == "harness":
+            print(f"  {describe_cells(folders)}", flush=True)
+
+
+def describe_cells(folders: list[Path]) -> str:
+    cells = json.loads(Path("reports/results.json").read_text())["cells"]
+    ours = [cell for cell in cells if Path(cell["case"]) in folders]
+    passed = sum(cell["outcome"] == "pass" for cell in ours)
+    starts = sum(not cell["earlier_cells"] for cell in ours)
+    stages = {stage: round(sum(cell["seconds"].get(stage, 0) for cell in ours), 1) for stage in STAGES}
+    return f"{passed} pass, in {starts} processes. Seconds: {stages}"
 
 
 def main() -> None:

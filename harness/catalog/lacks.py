@@ -39,10 +39,12 @@ def find_lacks(demands: Demands, product: str) -> dict[str, list[Lack]]:
     found: list[dict[tuple[str, str | None, str | None], Lack]] = [{} for _ in known]
     for use, met in demands.met:
         rows = [_lacks(use, met, parser, demands.has_plugins) for parser in known]
+        # One release may take what those after it refuse again, so the last run of clear ones counts.
+        start = max(
+            (place for place in range(1, len(rows)) if rows[place - 1] and not rows[place]), default=0
+        )
         for place, lacks in enumerate(rows):
-            clear = next(
-                (each for each, row in zip(known[place:], rows[place:], strict=True) if not row), None
-            )
+            clear = known[start] if start > place else None
             is_sure = clear and not any(limit.may_hold_for(clear) for limit in met)
             since = clear.release if clear and is_sure else None
             for lack in lacks:

@@ -15,7 +15,7 @@ class Lack(Unsupported):
     effect: Literal["refused", "ignored"] = "refused"
     """What is ignored gives no error, and wrong outputs."""
     supported_since: str | None = None
-    """The next release with nothing known against these nodes."""
+    """The later release from which on nothing is known against these nodes."""
     evidence: Evidence
     source: str
     instead: str | None = None

@@ -55,7 +55,9 @@ class Survey:
         return unjudged(self.demands, asked.parser) if asked.parser else []
 
     def upgrade(self, release: str) -> str | None:
-        return next((each for each in self.clear if version_key(each) > version_key(release)), None)
+        """Not a lone clear release on the way, since the answer goes for later ones too."""
+        first = self.newest_clear[0] if self.clear else None
+        return first if first and version_key(first) > version_key(release) else None
 
     def check(self, asked: Asked, case: str, variant: dict[str, str]) -> Check:
         return Check(

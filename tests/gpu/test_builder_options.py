@@ -55,7 +55,9 @@ def test_layers_are_held_in_the_precision_asked_for(one, stack):
     """A small network may get FP32 kernels by itself, so the failing build demands FP16."""
     narrow = one(stack, norm(), precision="fp16", options={"layer_precisions": "*:fp16"})
     assert narrow.outcome == "mismatch", narrow.message
-    held = one(stack, norm(), precision="fp16", options={"layer_precisions": "*:fp32"})
+    # Both releases refuse to hold the square of `norm` in FP32, with Polygraphy too.
+    around = {"layer_precisions": "squared:fp32,mean:fp32,root:fp32"}
+    held = one(stack, models.overflowing_norm(), precision="fp16", options=around)
     assert_passes(held)
     assert held.applied["precision_constraints"] == "obey"
 

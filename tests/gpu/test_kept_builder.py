@@ -1,12 +1,15 @@
 """Cells of TensorRT 8.5 and 8.6 that share a process, and trials that share timings."""
 
-import numpy as np
+from dataclasses import replace
+
 import pytest
 
 from harness.formats.environment import parse_environment
 from harness.formats.matrix import load_case
 from harness.runner.lab import Lab
+from harness.runner.plan import Pace
 from tests import models
+from tests.gpu.test_stacks import WRITE_TO_NOWHERE
 
 pytestmark = [pytest.mark.gpu, pytest.mark.timeout(3600)]
 
@@ -14,25 +17,18 @@ on_both = pytest.mark.parametrize("stack", ["tensorrt=8.5.3.1", "tensorrt=8.6.0"
 
 
 @on_both
-def test_an_illegal_memory_access_falls_on_its_own_cell(run, stack, tmp_path):
-    reckless = models.parse(
-        """g (float[4,1024] x, int64[1,1] at, float[1,1024] row) => (float[4,1024] y, float[1,1024] z) {
-            y = ScatterND(x, at, row) z = GatherND(x, at) }"""
-    )
-    wild = {"x": np.ones((4, 1024), "f"), "at": np.int64([[400_000]]), "row": np.ones((1, 1024), "f")}
-    cases = [
-        models.write_case(tmp_path / "before", models.healthy()),
-        models.write_case(tmp_path / "illegal", reckless, wild, reference="none"),
-        models.write_case(tmp_path / "after", models.healthy()),
-        models.write_case(tmp_path / "last", models.healthy()),
-    ]
-    before, illegal, after, last = run(cases, stack, jobs=1)
-    assert (illegal.failed, illegal.kind, illegal.earlier_cells) == (True, "cuda_error", 0), illegal.message
-    assert [(cell.outcome, cell.earlier_cells) for cell in (before, after, last)] == [
-        ("pass", 0),
-        ("pass", 0),
-        ("pass", 1),
-    ]
+def test_an_illegal_memory_access_falls_on_its_own_cell(settings, stack, tmp_path):
+    """Wild indices in ScatterND and GatherND cause none here, so a kernel of our own does, before a build."""
+    (healthy,) = load_case(models.write_case(tmp_path / "case", models.healthy())).variants()
+    illegal = replace(healthy, lines=WRITE_TO_NOWHERE.partition("sys.exit")[0])
+    with Lab(settings) as lab:
+        plans = [lab.planner.plan(each, parse_environment(stack)) for each in (healthy, illegal, healthy)]
+        tasks = [replace(task, pace=Pace.SHARED) for task in plans]
+        before, during, after = (attempt.cell for task in tasks for _, attempt in lab.run([task]))
+    if before.outcome == "skipped":
+        pytest.skip(before.message)
+    assert (before.outcome, during.failed, after.outcome) == ("pass", True, "pass"), during.message
+    assert (during.earlier_cells, after.earlier_cells) == (0, 0)
 
 
 @on_both

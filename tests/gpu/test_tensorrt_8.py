@@ -169,20 +169,9 @@ def test_a_workaround_for_a_computed_k(run, settings, tmp_path):
 
 @on_both
 def test_a_few_layers_in_fp32_cure_an_overflow(stack, settings, tmp_path):
-    model = models.parse(
-        """g (float[2048,1024] x) => (float[2048,1024] y) {
-            a = MatMul(x, w) squared = Mul(a, a) mean = ReduceMean<axes=[-1]>(squared) root = Sqrt(mean)
-            normed = Div(a, root) y = MatMul(normed, v) }""",
-        w=models.normal(1024, 1024) * 30,
-        v=models.normal(1024, 1024),
-    )
-    for node in model.graph.node:
-        node.name = node.output[0]
-    case = models.write_case(tmp_path / "case", model, precision="fp16")
-    keys = ["layer_precisions", "precision"]
-    few, whole = api.workaround(case, stack, keys=keys, settings=settings).workarounds
-    assert (few.outcome, few.lines_run, whole.settings) == ("pass", ["api"], {"precision": "fp32"})
-    assert set(few.layers) <= {"squared", "mean", "root"}
+    case = models.write_case(tmp_path / "case", models.overflowing_norm(), precision="fp16")
+    (few,) = api.workaround(case, stack, keys=["layer_precisions"], settings=settings).workarounds
+    assert (few.outcome, few.lines_run, few.layers) == ("pass", ["api"], ["squared", "mean", "root"])
 
 
 def test_an_ignored_reduction_is_reduced_to_its_node(run, settings, tmp_path):

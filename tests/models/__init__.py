@@ -99,3 +99,17 @@ def shared_attention():
         [helper.make_node("Attention", ["x", "x", "x"], ["y"])], "g", value[:1], value[1:]
     )
     return helper.make_model(graph, ir_version=11, opset_imports=[helper.make_opsetid("", 23)])
+
+
+def overflowing_norm():
+    """In FP16 the squares and their mean overflow."""
+    model = parse(
+        """g (float[2048,1024] x) => (float[2048,1024] y) {
+            a = MatMul(x, w) squared = Mul(a, a) mean = ReduceMean<axes=[-1]>(squared) root = Sqrt(mean)
+            normed = Div(a, root) y = MatMul(normed, v) }""",
+        w=normal(1024, 1024) * 30,
+        v=normal(1024, 1024),
+    )
+    for node in model.graph.node:
+        node.name = node.output[0]
+    return model

@@ -14,6 +14,7 @@ from tests.search.histories import search
 GRAPHS = {
     "plain": "(float[2] a) => (float[2] b) {b = Relu(a)}",
     "norm": "(float[2,2] a, float[2] s) => (float[2,2] b) {[norm] b = LayerNormalization(a, s, s)}",
+    "instance": "(float[1,2,2,2] a, float[2] s) => (float[1,2,2,2] b) {b = InstanceNormalization(a, s, s)}",
     "nonzero": "(float[2] a) => (int64[1,N] b) {b = NonZero(a)}",
     "swish": "(float[2] a) => (float[2] b) {b = Swish(a)}",
     "custom": "(float[2] a) => (float[2] b) {b = own.Mine(a)}",
@@ -54,7 +55,7 @@ def test_the_command_names_the_oldest_release_and_a_lower_opset(cli, models, tmp
 
 def test_every_release_is_checked_by_default(models):
     result = api.check(list(models.values()))
-    assert (result.headline, result.exit_code) == ("No known release can take 2 of 8 models", 1)
+    assert (result.headline, result.exit_code) == ("No known release can take 2 of 9 models", 1)
     assert all(len(check.headline.split()) <= 12 for check in result.checks)
     checks = {(check.case, check.release): check for check in result.checks}
     assert checks["plain", "7.0"].headline == "Nothing known against it on TensorRT 7.0."
@@ -87,6 +88,12 @@ def test_every_release_is_checked_by_default(models):
 def test_headlines(models, name, environment, code, headline):
     result = api.check(models[name], environments=environment)
     assert (result.exit_code, result.headline) == (code, headline)
+
+
+def test_a_lone_release_that_takes_a_model_is_not_accused_and_is_no_lower_bound(models):
+    old, lone = api.check(models["instance"], environments=["tensorrt=8.5", "tensorrt=8.6.0"]).checks
+    assert old.headline.startswith("Needs TensorRT 10.0 or later")
+    assert (old.unsupported[0].supported_since, lone.unsupported) == ("10.0", [])
 
 
 def test_nothing_is_claimed_of_a_release_newer_than_the_data(models):

@@ -386,7 +386,8 @@ limits:
   - operators: InstanceNormalization
     limit: a scale or bias that is not an initializer
     when: not (x[1].is_weight and x[2].is_weight)
-    tensorrt: 7.0-9.3
+    # The wheel of 8.6.0 was seen to run ONNX's test of it, unlike the source that was published for it.
+    tensorrt: 7.0-8.5 8.6.1-9.3
     error: scale tensor is required to be an initializer|importInstanceNormalization.{0,60}at\([12]\).is_weights
     instead: *fold
     source: https://github.com/NVIDIA/TensorRT/blob/v11.1/CHANGELOG.md
