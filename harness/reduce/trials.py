@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from harness.formats.environment import Environment
 from harness.formats.errors import BrokenError, InputError
@@ -116,6 +116,11 @@ class Request:
     reuse: bool = True
 
 
+class Shortcut(NamedTuple):
+    in_used_process: bool
+    shows_fault: bool
+
+
 def works(cell: Cell) -> bool:
     return not cell.failed and cell.outcome not in UNTESTED
 
@@ -131,8 +136,8 @@ class Trials:
     """How often a part must work before it counts as healthy."""
     is_hasty: bool = True
     """Whether a hang is called before the case's own timeout, and trials share a process and timings."""
-    shortcuts: list[bool] = field(default_factory=list)
-    """For each trial that did share those, whether it showed the fault."""
+    shortcuts: list[Shortcut] = field(default_factory=list)
+    """One for each trial that did share those."""
     count: int = 0
     undecided: int = 0
     """Parts that were never judged, for the limit or for a broken environment."""
@@ -195,7 +200,7 @@ class Trials:
             # With one set of timings, each try of a flaky fault would get the same tactics.
             cell = self.prober.trial(*place, timings=self.tries == 1)
         if took_shortcut(cell):
-            self.shortcuts.append(not good and self.fault.shows_in(cell))
+            self.shortcuts.append(Shortcut(cell.earlier_cells > 0, not good and self.fault.shows_in(cell)))
         is_broken = cell.outcome is Outcome.BROKEN
         self.undecided += is_broken
         self._broken_in_a_row = self._broken_in_a_row + 1 if is_broken else 0
@@ -210,7 +215,9 @@ class Trials:
 
     def check_shortcuts(self, failing: Part) -> None:
         """A trial that passed says nothing until the fault has shown under the same shortcuts."""
-        if self.shortcuts and not any(self.shortcuts) and self.has_room and not self.fails(failing):
+        relevant = [each for each in self.shortcuts if each.in_used_process] or self.shortcuts
+        is_on_trust = bool(relevant) and not any(each.shows_fault for each in relevant)
+        if is_on_trust and self.has_room and not self.fails(failing):
             raise MisledError
 
     def _is_valid(self, part: Part, written: Written) -> bool:
