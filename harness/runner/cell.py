@@ -74,6 +74,9 @@ class Executor:
 
             timings = self._timings.file_for(task, gpu)
             job = write_job(task, prepared, worker.share, admission, built.engine if built else None, timings)
+            if task.pace is Pace.SHARED:
+                # If the worker is lost, the cells before may be the reason.
+                attempt.cell = attempt.cell.replace(earlier_cells=worker.earlier_jobs)
             with self._workers.run(worker, job, task, gpu) as (reply, folder, neighbours, earlier_cells):
                 attempt.log = reply.log
 

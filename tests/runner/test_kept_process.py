@@ -115,6 +115,10 @@ def test_a_flaky_fault_is_not_lost_to_one_fresh_pass(spoiled):
     assert (second.outcome, second.counts) == ("flaky", {"pass": 2, "crash": 1})
 
 
+def test_a_worker_that_is_lost_after_other_cells_costs_no_result(spoiled):
+    assert summary(spoiled("own == 2 and not os.kill(os.getppid(), 9)")) == [("pass", 0), ("pass", 0)]
+
+
 def test_trials_share_a_process_and_a_probe_never_does(settings, tmp_path):
     (variant,) = load_case(models.write_case(tmp_path / "case", models.healthy())).variants()
     here = parse_environment(HOST)
