@@ -91,6 +91,20 @@ def test_an_overflow_that_the_cpu_shows_takes_three_fresh_builds(search):
     assert (ways, finding.confidence) == (["fresh"] * 3, None)
 
 
+def test_an_overflows_layers_are_named_where_the_answer_leads_with_another_remedy(search, monkeypatch):
+    build = Builder.build
+
+    def slow_if_held(self, variant, way):
+        cell = build(self, variant, way)
+        cell.shapes[0].latency_ms = 2 if variant.precision == "fp16" else 1
+        return cell
+
+    monkeypatch.setattr(Builder, "build", slow_if_held)
+    finding, _ = search(lambda variant, held, way: held >= set(CHAIN), HARMFUL, keys=())
+    assert finding.workarounds[0].settings == {"precision": "fp32"}
+    assert "beyond FP16 in node20, node21 and node22: on the CPU" in finding.answer
+
+
 def test_settings_that_would_only_dodge_an_overflow_are_not_tried(search):
     finding, _ = search(lambda variant, held, way: bool(variant.changes or held), HARMFUL, keys=())
     assert [list(each.settings) for each in finding.workarounds] == [["layer_precisions"], ["precision"]]
