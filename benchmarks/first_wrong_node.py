@@ -1,13 +1,15 @@
 """Buries real faults of ONNX Runtime in trained models, and asks `harness layers` for the node.
 
     python benchmarks/verdicts/trained_models.py FOLDER /usr/share/sounds/alsa
-    python benchmarks/first_wrong_node.py FOLDER [faults|healthy] [NAME...]
+    python benchmarks/first_wrong_node.py FOLDER [faults|healthy|unseen_faults|unseen_healthy] [NAME...]
 
 Each fault is a side branch: it reads one of the model's tensors, and its result is added back to that tensor.
 """
 
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,6 +106,13 @@ FAULTS = {
 # One more model for each fault, in the same order.
 DETECTOR, RERANKER, PAGE = "text_detector", "quantized_reranker", "page_orientation"
 FURTHER = (DETECTOR, RERANKER, PAGE, RERANKER, PAGE, DETECTOR, RERANKER, PAGE, PAGE, DETECTOR, PAGE, RERANKER)
+# No rule of the search was set with these in view. They take turns, two to a fault.
+UNSEEN = (
+    *("text_reader", "magika", "convnext", "vit", "efficientnet"),
+    *("vit:fp16", "quantized_vit", "face_refiner", "efficientnet:qdq"),
+)
+Place = tuple[str, str, float]
+"""A fault's title, its host, and the share of the way through it."""
 
 
 def bury(model: onnx.ModelProto, inputs: dict, fault: Fault, share: float) -> None:
@@ -161,26 +170,36 @@ def row(*words: object, trace: "api.LayerTrace") -> None:
     print(*words, *facts, sep=" | ", flush=True)
 
 
-def faults(names: list[str]) -> None:
-    found = []
+def places() -> Iterator[Place]:
     for number, (title, fault) in enumerate(FAULTS.items()):
         shares = [each + 0.1 * (number % 4) for each in (0.1, 0.5, 0.6)]
-        places = [*zip(fault.hosts.split(), shares, strict=False), (FURTHER[number], 0.25 + 0.05 * number)]
-        for host, share in places:
-            if names and not any(name in f"{title} {host}" for name in names):
-                continue
-            name, _, precision = host.partition(":")
-            model, inputs = load(name)
-            bury(model, inputs, fault, share)
-            trace = ask(model, inputs, fault.release, **PRECISIONS[precision or "fp32"])
-            found.append(bool(trace.first and trace.first.node == "fault/wrong"))
-            row("right" if found[-1] else "MISSED", title, host, trace=trace)
-    print(f"The right node: {sum(found)} of {len(found)}")
+        yield from ((title, *each) for each in zip(fault.hosts.split(), shares, strict=False))
+        yield title, FURTHER[number], 0.25 + 0.05 * number
 
 
-def healthy(names: list[str]) -> None:
+def unseen_places() -> Iterator[Place]:
+    for number, title in enumerate(each for each in FAULTS for _ in range(2)):
+        yield title, UNSEEN[number % len(UNSEEN)], 0.1 + 0.03 * (7 * number % 24)
+
+
+def faults(chosen: Iterable[Place], names: list[str]) -> None:
+    found = []
+    for title, host, share in chosen:
+        if names and not any(name in f"{title} {host}" for name in names):
+            continue
+        name, _, precision = host.partition(":")
+        model, inputs = load(name)
+        bury(model, inputs, FAULTS[title], share)
+        trace = ask(model, inputs, FAULTS[title].release, **PRECISIONS[precision or "fp32"])
+        named = trace.first and trace.first.node
+        found.append("right" if named == "fault/wrong" else "ANOTHER" if named else "MISSED")
+        row(found[-1], title, host, trace=trace)
+    print(f"The right node: {found.count('right')} of {len(found)}. Another: {found.count('ANOTHER')}")
+
+
+def healthy(hosts: Iterable[str], names: list[str]) -> None:
     blamed = []
-    for host in names or HEALTHY:
+    for host in names or hosts:
         for precision, case in PRECISIONS.items() if "quantized" not in host else [("as it is", {})]:
             trace = ask(*load(host), "1.32.0", **case)
             blamed.append(trace.first is not None)
@@ -188,7 +207,13 @@ def healthy(names: list[str]) -> None:
     print(f"A node was named: {sum(blamed)} of {len(blamed)}")
 
 
+PARTS = {
+    "faults": partial(faults, places()),
+    "healthy": partial(healthy, HEALTHY),
+    "unseen_faults": partial(faults, unseen_places()),
+    "unseen_healthy": partial(healthy, [host for host in UNSEEN if ":" not in host]),
+}
+
 if __name__ == "__main__":
-    for part in (faults, healthy):
-        if sys.argv[2:3] in ([], [part.__name__]):
-            part(sys.argv[3:])
+    for part in sys.argv[2:3] or PARTS:
+        PARTS[part](sys.argv[3:])

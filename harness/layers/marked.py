@@ -1,18 +1,18 @@
 """A case's model with more of its tensors as outputs, run as an ordinary cell."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 from harness.formats.errors import InputError
 from harness.formats.outcomes import Outcome
 from harness.formats.results import Cell, ShapeResult
 from harness.formats.variants import Variant
-from harness.layers.search import Differences
+from harness.layers.search import Differences, spread
 from harness.models.description import HEAVY_OPERATORS
 from harness.models.prepare import Preparer
 from harness.models.process import CallError
 from harness.reduce.case_writer import CaseWriter
-from harness.reduce.graph import Graph, Part
+from harness.reduce.graph import Graph, Node, Part
 from harness.verdict.transitions import was_compared
 
 
@@ -58,12 +58,9 @@ class MarkedModel:
     run: Callable[[Variant], Judged]
     note: Callable[[str], None]
     has_good: bool
+    graph: Graph
     corrected: list[int] = field(default_factory=list)
     """The reference's values stand in for those of these nodes."""
-
-    @property
-    def graph(self) -> Graph:
-        return self.writer.cutter.graph
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -80,16 +77,37 @@ class MarkedModel:
             self._part(marks), "corrected" if self.corrected and not count else f"{count}-marked"
         )
 
-    def alone(self, nodes: Sequence[int], output: str) -> Differences:
-        """These nodes, on the reference's values."""
-        others = set(range(len(self.graph.nodes))) - set(nodes)
-        return self._judge(self.graph.leading_to([output], others), "alone")
+    def alone(self, nodes: Collection[int], output: str, reach: int = 0) -> Differences:
+        """These nodes and those within so many steps of them, on the reference's values."""
+        graph, near = self.graph, set(nodes)
+        for _ in range(reach):
+            near |= {each for index in near for each in graph.parents(index) + graph.children(index)}
+            near |= {each for index in filter(graph.is_quantizer, near) for each in graph.children(index)}
+        part = graph.part(replace(graph.with_helpers(near), is_bare=True))
+        return self._judge(
+            self._cut([part], [output, *filter(self.sizes.__contains__, part.outputs)]), "alone"
+        )
+
+    def apart(self, pieces: Sequence[Part]) -> Differences:
+        """These pieces side by side, each on the reference's values."""
+        outputs = spread([name for piece in pieces for name in piece.outputs], self.graph.sizes)
+        return self._judge(self._cut(pieces, outputs), "pieces")
+
+    def within(self, piece: Part) -> "MarkedModel":
+        """The piece as a model of its own. Its nodes keep their places."""
+        blank = Node("", "", [], [])
+        nodes = [node if index in piece.nodes else blank for index, node in enumerate(self.graph.nodes)]
+        return replace(self, graph=replace(self.graph, nodes=nodes, outputs=list(piece.outputs)))
 
     def add_other_shapes(self) -> bool:
         """From now on each build runs at all of the case's shapes. False if it already did."""
         writer, cutter = self.writer, self.writer.cutter
         had, writer.runs = len(writer.runs), [cutter.runs.index(run) for run in cutter.plan.runs]
         return len(set(writer.runs)) > had
+
+    def _cut(self, parts: Sequence[Part], outputs: Sequence[str]) -> Part:
+        others = set(range(len(self.graph.nodes))).difference(*(part.nodes for part in parts))
+        return self.graph.leading_to(dict.fromkeys(outputs), others)
 
     def _part(self, marks: Sequence[str]) -> Part:
         graph = self.graph

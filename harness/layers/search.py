@@ -20,7 +20,7 @@ _MOST_MARKS = 600
 # Measuring the noise keeps 21 copies of each mark.
 _MOST_BYTES = 32 << 20
 # Most fusions are a few nodes long, so most fit between two marks this far apart.
-STRIDE = 8
+_STRIDE = 8
 _FEWER = 3
 # An error is gross at this many times its noise, which counts as no finer than this.
 _GROSS, _FINEST = 10, 1e-4
@@ -84,7 +84,7 @@ class Search:
                 continue
             if len(marks) == 1:
                 (self.refused if found is None else self.hiding).update(marks)
-            most, stride = len(marks) // _FEWER, max(stride * _FEWER, STRIDE)
+            most, stride = len(marks) // _FEWER, max(stride * _FEWER, _STRIDE)
             if self.looks == 2 and not (self.has_shown or self._try([])):
                 return False
         return bool(self.has_shown or self._try([]))

@@ -1,12 +1,14 @@
 """Follows a case's error back through its graph, and checks the node at which it ends."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 
 from harness.formats.outcomes import UNTESTED, Outcome
 from harness.formats.results import Difference, Layer, LayerTrace
 from harness.formats.variants import Variant
 from harness.layers.marked import Judged, MarkedModel
-from harness.layers.search import STRIDE, Differences, Search, is_gross, spread
+from harness.layers.pieces import cut_into_pieces
+from harness.layers.search import Differences, Search, is_gross, spread
 from harness.models.prepare import Preparer
 from harness.reduce.case_writer import CaseWriter
 from harness.reduce.cuts import Cutter
@@ -14,6 +16,9 @@ from harness.reduce.graph import Graph
 from harness.reduce.trials import are_alike
 
 _MOST_HARMLESS = 2
+_MOST_WRONG_PIECES = 3
+# The nodes around one decide what kernel it gets, and what memory it shares.
+_REACHES = (1, 24)
 _SPREAD = 0.25
 
 
@@ -35,7 +40,7 @@ def follow_error(
         shapes, inputs = list(enumerate(judged.cell.shapes)), judged.shapes[judged.telling].inputs
         shape = next(number for number, each in shapes[judged.telling :] if each.inputs == inputs)
         writer = CaseWriter(variant, Cutter(preparer, variant, shape, scratch))
-        model = MarkedModel(writer, preparer, run, note, judged.good is not None)
+        model = MarkedModel(writer, preparer, run, note, judged.good is not None, writer.cutter.graph)
         trace.nodes, trace.layers = len(model.graph.nodes), _layers(model.graph, judged.differences)
         if not judged.is_wrong:
             _survey(trace, model, judged.differences)
@@ -61,24 +66,55 @@ def _ground(judged: Judged) -> str:
 
 def _survey(trace: LayerTrace, model: MarkedModel, outputs: Differences) -> None:
     """Outputs may not show a fault, under the noise of INT8 or after a softmax that is sure of itself."""
-    graph, sizes = model.graph, model.sizes
-    names = list(sizes)
-    found = model.look(spread(names, sizes))
-    # Where it took their noise to explain the outputs, a fault that the marks undid could be part of it.
-    may_be_hidden = any(each.noise_l2 for each in outputs.values()) and len(found) > len(names) // STRIDE > 0
-    if may_be_hidden and not _any_wrong(found):
-        fused = model.look(spread(names, sizes, len(names) // STRIDE))
-        found = fused if _any_wrong(fused) else found | fused
-    trace.layers = _layers(graph, found | outputs)
-    if trace.ground == "both_wrong" or not _any_wrong(found):
+    sizes = model.sizes
+    found = model.look(spread(list(sizes), sizes))
+    trace.layers = _layers(model.graph, shown := found | outputs)
+    if trace.ground == "both_wrong":
         return
-    search = Search(graph, sizes, model.look, found, has_shown=True)
-    search.run()
-    # Among hundreds of tensors, one may pass its limit by chance, or overflow with no harm.
-    alone = model.alone(search.span, search.first).get(search.first)
-    if alone and alone.sort and ((is_gross(alone) and alone.sort != "nan") or _spreads(search)):
-        _record(trace, search)
-        trace.is_inner_only = True
+    if _any_wrong(found):
+        search = Search(model.graph, sizes, model.look, found, has_shown=True)
+        if search.run() and _is_wrong_alone(model, search, may_be_slight=_spreads(search)):
+            _record(trace, search)
+            trace.is_inner_only = True
+            return
+    for piece, wrong in itertools.islice(_wrong_pieces(model), _MOST_WRONG_PIECES):
+        search = Search(piece.graph, piece.sizes, piece.look, dict(wrong))
+        # A piece is too short to show that an error spreads.
+        if search.run() and _is_wrong_alone(piece, search, may_be_slight=False):
+            _record(trace, search)
+            trace.layers, trace.is_inner_only = _layers(model.graph, shown | search.seen), True
+            return
+        # No node is named for it, but the answer must not say that every tensor was right.
+        shown |= {name: each for name, each in wrong.items() if _is_sure(each) and name not in outputs}
+        trace.layers = _layers(model.graph, shown)
+
+
+def _wrong_pieces(model: MarkedModel) -> Iterator[tuple[MarkedModel, Differences]]:
+    """Each with its wrong outputs. Those with a gross error come first, in the graph's order."""
+    found = []
+    for pieces in cut_into_pieces(model.graph, model.sizes):
+        wrong = {name: each for name, each in model.apart(pieces).items() if each.sort not in (None, "nan")}
+        found += [(piece, {n: wrong[n] for n in piece.outputs if n in wrong}) for piece in pieces]
+    found.sort(key=lambda each: (not any(map(is_gross, each[1].values())), each[0].nodes[-1]))
+    return ((model.within(piece), wrong) for piece, wrong in found if wrong)
+
+
+def _is_wrong_alone(model: MarkedModel, search: Search, *, may_be_slight: bool) -> bool:
+    """Among hundreds of tensors, one may pass its limit by chance, or overflow with no harm."""
+    first = search.first
+    if (alone := model.alone(search.span, first).get(first)) and alone.sort:
+        return may_be_slight or _is_sure(alone)
+    for reach in _REACHES:
+        found = model.alone(search.span, first, reach)
+        wrong = {name for name in model.graph.after([first]) if name in found and found[name].sort}
+        # A runtime may round a value early, or spoil one that the next node drops. That is not passed on.
+        if first in wrong and _is_sure(found[first]) and len(wrong) > 1:
+            return True
+    return False
+
+
+def _is_sure(found: Difference) -> bool:
+    return found.sort not in (None, "nan") and is_gross(found)
 
 
 def _any_wrong(found: Differences) -> bool:
