@@ -7,6 +7,7 @@ from harness.formats.errors import InputError
 from harness.formats.outcomes import Outcome
 from harness.formats.results import Cell, ShapeResult
 from harness.formats.variants import Variant
+from harness.layers.pieces import cut_out
 from harness.layers.search import Differences, spread
 from harness.models.description import HEAVY_OPERATORS
 from harness.models.prepare import Preparer
@@ -83,7 +84,7 @@ class MarkedModel:
         for _ in range(reach):
             near |= {each for index in near for each in graph.parents(index) + graph.children(index)}
             near |= {each for index in filter(graph.is_quantizer, near) for each in graph.children(index)}
-        part = graph.part(replace(graph.with_helpers(near), is_bare=True))
+        part = cut_out(graph, near, is_bare=True)
         return self._judge(
             self._cut([part], [output, *filter(self.sizes.__contains__, part.outputs)]), "alone"
         )

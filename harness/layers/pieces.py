@@ -4,6 +4,7 @@ In a piece no mark undoes a fusion, no earlier noise hides an error, and no late
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from harness.reduce.graph import Graph, Part
 
@@ -11,6 +12,19 @@ from harness.reduce.graph import Graph, Part
 _STEP = 12
 # With so many builds, the pieces of one lie a piece apart.
 _BUILDS = 4
+# A runtime moves a Q/DQ pair through these.
+_MOVES = ("Flatten", "Identity", "MaxPool", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze")
+
+
+def cut_out(graph: Graph, nodes: Collection[int], *, is_bare: bool = False) -> Part:
+    """With the Q/DQ pairs that they read. On a float input, a quantized node would get another kernel."""
+    kept = set(nodes)
+    for parent in {each for index in nodes for each in graph.parents(index)}:
+        path = [parent]
+        while graph.nodes[path[-1]].operator in _MOVES and (earlier := graph.parents(path[-1])):
+            path.append(earlier[0])
+        kept.update(path if graph.nodes[path[-1]].operator == "DequantizeLinear" else ())
+    return graph.part(replace(graph.with_helpers(kept), is_bare=is_bare))
 
 
 def cut_into_pieces(graph: Graph, markable: Collection[str]) -> list[list[Part]]:
@@ -21,7 +35,7 @@ def cut_into_pieces(graph: Graph, markable: Collection[str]) -> list[list[Part]]
         return []
 
     def piece(end: int) -> Part:
-        part = graph.part(graph.with_helpers(data[max(end - 2 * step, 0) : end]))
+        part = cut_out(graph, data[max(end - 2 * step, 0) : end])
         return Part(part.nodes, tuple(name for name in part.outputs if name in markable))
 
     # One stops just short of the outputs, where a softmax may be too sure of itself to show an error.

@@ -75,6 +75,14 @@ def test_an_error_that_the_next_node_drops_names_no_node(layers):
     assert (trace.first, [each.output for each in trace.layers if each.sort]) == (None, ["b"])
 
 
+def test_a_quantized_node_is_not_cut_from_its_quantized_input(layers):
+    """On a float input, ONNX Runtime would give it a kernel that rounds that input."""
+    layer = "b = Reshape(a, lines) k = DequantizeLinear(kernel, step, zero) c = MatMul(b, k) d = Sin(c)"
+    own = {"kernel": np.int8(3 * normal(64, 64)), "lines": [4, 64], "square": [1, 4, 8, 8]}
+    trace = layers(f"{quantized('x', 'a')} {layer} e = Sin(d) f = Sin(e) y = Reshape(f, square)", HOST, **own)
+    assert (trace.first, trace.ground) == (None, "right")
+
+
 @pytest.mark.parametrize(("length", "fused"), [(8, 2), (50, 12), (301, 12)])
 def test_every_short_run_of_nodes_is_whole_in_a_piece_and_those_of_a_build_lie_apart(length, fused):
     graph = chain(length)
