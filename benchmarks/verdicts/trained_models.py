@@ -6,10 +6,11 @@
     apt-get install alsa-utils
     ORT_DISABLE_TELEMETRY=1 python benchmarks/verdicts/trained_models.py FOLDER /usr/share/sounds/alsa
 
-The models are timm's ResNet-18 and MobileNetV3, Meta's DINOv2, Google's BERT-Tiny and Magika, Sentence
-Transformers' MiniLM as quantized by Xenova and their reranker, OpenAI's Whisper, Silero's VAD, Spotify's
-Basic Pitch, Microsoft's DNSMOS, MTCNN from facenet-pytorch, and five of PaddlePaddle's as exported by
-RapidAI. The pictures are scikit-image's, and the speech is ALSA's.
+The models are timm's ResNet-18, MobileNetV3, EfficientNet-B0, ConvNeXt-Atto and ViT-Tiny, Meta's DINOv2,
+Google's BERT-Tiny and Magika, Sentence Transformers' MiniLM as quantized by Xenova and their reranker,
+E5-small, OpenAI's Whisper, Silero's VAD, Spotify's Basic Pitch, two of Microsoft's DNSMOS, the three stages
+of MTCNN from facenet-pytorch, and five of PaddlePaddle's as exported by RapidAI. The pictures are
+scikit-image's, and the speech is ALSA's.
 """
 
 import runpy
@@ -260,12 +261,12 @@ def quantized_vit(target: Path) -> Inputs:
 
 
 def main() -> None:
-    vision = (resnet, mobilenet, dinov2, text_direction, text_reader, page_orientation)
-    detection = (text_detector, layout_detector, face_detector, quantized_landmarks)
-    text = (bert, magika, quantized_bert, quantized_minilm, quantized_reranker)
-    sound = (voice_detector, whisper, pitch_tracker, speech_quality)
-    unseen = (efficientnet, face_refiner, e5, speech_rater, quantized_resnet, convnext, vit, quantized_vit)
-    for make in (*vision, *detection, *text, *sound, *unseen):
+    vision = (resnet, mobilenet, efficientnet, convnext, vit, dinov2, page_orientation)
+    detection = (text_detector, layout_detector, face_detector, face_refiner)
+    text = (bert, e5, magika, text_direction, text_reader)
+    sound = (voice_detector, whisper, pitch_tracker, speech_quality, speech_rater)
+    static = (quantized_resnet, quantized_vit, quantized_landmarks, quantized_bert)
+    for make in (*vision, *detection, *text, *sound, *static, quantized_minilm, quantized_reranker):
         folder = Path(sys.argv[1], make.__name__)
         if not (folder / "real.npz").exists():
             folder.mkdir(parents=True, exist_ok=True)
