@@ -139,7 +139,7 @@ def run(lab: Lab, variant: Variant, environment: Environment, pace: Pace) -> Run
         return check_repeat(checker, result, feed, event, folder)
 
     # Starting a worker is no part of any one cell.
-    with lab.warming_up([(variant, environment)]):
+    with lab.warming_up(variant, environment):
         lab.preparer.material(variant)
     with (
         mock.patch.multiple(Checker, check=first, check_repeat=later),

@@ -149,7 +149,7 @@ def reduce(
     with Lab(settings, observer) as lab:
         # The user's folder is not touched until the case is whole, so a kill leaves nothing there.
         place = lab.cache.new_scratch_folder() / Path(to).resolve().name
-        with lab.warming_up([(variants[0], held)]):
+        with lab.warming_up(variants[0], held):
             lab.check(variants)
         request = Request(held, place, anonymize, working, repeat, max_trials, not fresh)
         result = Mask().record(reduce_case(lab, lab.preparer, variants, request))

@@ -20,6 +20,8 @@ FAILURES = frozenset({Outcome.ERROR, Outcome.CRASH, Outcome.HANG, Outcome.MISMAT
 UNTESTED = frozenset({Outcome.SKIPPED, Outcome.BROKEN})
 WORKING = frozenset({Outcome.PASS, Outcome.RAN})
 """Inference ran and nothing was seen to be wrong. `built` is in none of the three sets."""
+GOT_THROUGH = WORKING | {Outcome.BUILT}
+"""Every stage that could be tried ended well."""
 
 
 class Stage(StrEnum):

@@ -202,6 +202,12 @@ class Cell(Record):
         return next(((shape, each) for shape in self.shapes for each in shape.differences if each.sort), None)
 
     @property
+    def wrong_outputs(self) -> dict[str, Difference]:
+        """Each at the first shape at which it is wrong."""
+        found = (each for shape in reversed(self.shapes) for each in shape.differences)
+        return {each.output: each for each in found if each.sort}
+
+    @property
     def is_unsteady(self) -> bool:
         return self.outcome is Outcome.FLAKY or any(shape.unsteady for shape in self.shapes)
 

@@ -18,7 +18,7 @@ from harness.reduce.case_writer import CaseWriter, KeptValue, Written
 from harness.reduce.cuts import Cutter
 from harness.reduce.graph import Part
 from harness.reduce.search import fewest_kept, shrink
-from harness.reduce.trials import Fault, Request, Trials, works, wrong_outputs
+from harness.reduce.trials import Fault, Request, Trials, works
 from harness.search.conclusion import MisledError, Prober
 from harness.search.trials import describe_target
 from harness.verdict.judge import sign
@@ -179,12 +179,12 @@ class _Reducer:
             suspect = fault.first_wrong(part, cell, {}) if cell else None
             if cell is None or suspect is None or suspect in harmless:
                 return part
-            outputs = [name for name in wrong_outputs(fault.cell) if name in fault.graph.producers]
+            outputs = [name for name in fault.cell.wrong_outputs if name in fault.graph.producers]
             rest = fault.graph.leading_to(outputs, corrected=[*harmless, suspect])
             if not outputs or suspect in rest.nodes or not trials.fails_within_limit(rest):
                 return part
             # One NaN spoils all that follows, so outputs that stay as wrong only show a second fault.
-            has_nan = any(each.sort == "nan" for each in wrong_outputs(cell).values())
+            has_nan = any(each.sort == "nan" for each in cell.wrong_outputs.values())
             if has_nan or not fault.is_unchanged_in(trials.failures[rest]):
                 result.has_further_fault = True
                 return part

@@ -34,11 +34,6 @@ _MOST_BROKEN_IN_A_ROW = 3
 _MOST_PASSES_ON_TRUST = 12
 
 
-def wrong_outputs(cell: Cell) -> dict[str, Difference]:
-    """Each at the first shape at which it is wrong."""
-    return {each.output: each for shape in reversed(cell.shapes) for each in shape.differences if each.sort}
-
-
 def are_alike(one: Difference, other: Difference) -> bool:
     pairs = ((one.wrong, other.wrong), (one.relative_l2, other.relative_l2), (one.max_abs, other.max_abs))
     return one.sort == other.sort and all(math.isclose(a or 0, b or 0, rel_tol=_ALIKE) for a, b in pairs)
@@ -69,7 +64,7 @@ class Fault:
             return False
         if self.outcome is Outcome.MISMATCH:
             # Of any sort: further on, a wrong shape can become wrong values, and these can become NaN.
-            return bool(wrong_outputs(cell))
+            return bool(cell.wrong_outputs)
         # Signatures have no layer names, so another node could fail in the same words.
         named = self._named(cell.message)
         is_elsewhere = bool(named and self.hints.nodes) and named.isdisjoint(self.hints.nodes)
@@ -77,7 +72,7 @@ class Fault:
 
     def first_wrong(self, part: Part, cell: Cell, names: dict[str, str]) -> int | None:
         """The earliest node of the part whose output is wrong. `names` are its tensors' new names."""
-        wrong = wrong_outputs(cell)
+        wrong = cell.wrong_outputs
         for index in part.nodes:
             if any(names.get(name, name) in wrong for name in self.graph.nodes[index].outputs):
                 return self.graph.behind_quantizers(index, part.nodes)
@@ -85,7 +80,7 @@ class Fault:
 
     def is_unchanged_in(self, cell: Cell) -> bool:
         """Whether the model's own outputs are as wrong as they were."""
-        before, after = wrong_outputs(self.cell), wrong_outputs(cell)
+        before, after = self.cell.wrong_outputs, cell.wrong_outputs
         return all(name in after and are_alike(old, after[name]) for name, old in before.items())
 
     def _named(self, message: str) -> frozenset[int]:

@@ -12,7 +12,7 @@ from harness.environments.provider import Provider
 from harness.environments.session import Place
 from harness.formats.errors import HarnessError
 from harness.formats.files import digest, source_digest
-from harness.formats.outcomes import UNTESTED, WORKING, Outcome, Stage
+from harness.formats.outcomes import GOT_THROUGH, UNTESTED, Outcome, Stage
 from harness.formats.results import Cell, ShapeResult, now
 from harness.formats.secrets import redact
 from harness.formats.settings import Settings
@@ -29,7 +29,7 @@ from harness.verdict.assessor import Assessor
 from harness.verdict.expectations import apply_expectations
 from harness.verdict.outputs import Outputs
 
-_UNEVENTFUL, _MOST_TRIES = (*WORKING, Outcome.BUILT), 4
+_MOST_TRIES = 4
 
 
 @dataclass
@@ -163,7 +163,7 @@ class Executor:
             return [first]
         attempts = [self._try(task.without_sharing, gpu)]
         # Earlier cells were to blame, or the fault is flaky. More tries keep its chance to be seen.
-        while first.cell.failed and attempts[-1].cell.outcome in _UNEVENTFUL and len(attempts) < _MOST_TRIES:
+        while first.cell.failed and attempts[-1].cell.outcome in GOT_THROUGH and len(attempts) < _MOST_TRIES:
             attempts.append(self._try(task.without_sharing, gpu))
         if first.cell.failed and not attempts[-1].cell.failed:
             attempts[0].cell = judge.note_uncounted(attempts[0].cell, first.cell)

@@ -18,7 +18,6 @@ from harness.environments.gpus import find_gpus
 from harness.environments.provider import Provider
 from harness.formats.environment import Environment
 from harness.formats.errors import HarnessError, InputError
-from harness.formats.groups import group_by
 from harness.formats.results import Cell, now
 from harness.formats.settings import Settings
 from harness.formats.threads import in_background
@@ -190,13 +189,11 @@ class Lab:
         in_background(self._ahead, variant, environment, self.executor.fetch)
 
     @contextlib.contextmanager
-    def warming_up(self, cells: Iterable[tuple[Variant, Environment]]) -> Iterator[None]:
-        """Starts the workers of the first few environments while the block runs. Nothing is installed."""
-        firsts = [alike[0] for alike in group_by(cells, lambda cell: cell[1]).values()][: self._jobs + 1]
-        starting = [in_background(self._ahead, *cell, self.executor.warm_up) for cell in firsts]
+    def warming_up(self, variant: Variant, environment: Environment) -> Iterator[None]:
+        """Starts the cell's worker while the block runs. Nothing is installed."""
+        starting = in_background(self._ahead, variant, environment, self.executor.warm_up)
         yield
-        for each in starting:
-            each.result()
+        starting.result()
 
     def _ahead(self, variant: Variant, environment: Environment, work: Callable[[Task], None]) -> None:
         """A failure is left for the probe to meet and report."""

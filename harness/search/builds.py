@@ -7,6 +7,7 @@ mislead, so the shortcuts end as soon as two builds of the same settings disagre
 from harness.formats.environment import Environment
 from harness.formats.outcomes import UNTESTED, Kind, Outcome, Stage
 from harness.formats.results import Cell
+from harness.formats.runtimes import RUNTIMES
 from harness.formats.variants import Variant
 from harness.search.conclusion import MisledError, Prober, took_shortcut
 from harness.search.history import Mark
@@ -29,7 +30,8 @@ class Builds:
         target = self.trials.once(())
         # What earlier builds left in a process could be the reason for these.
         is_fragile = target.kind is Kind.OUT_OF_MEMORY or target.outcome is Outcome.HANG
-        if target.gpu and target.runtime == "tensorrt" and not (is_fragile or self.trials.is_flaky):
+        is_worth_it = target.gpu and RUNTIMES[target.runtime or ""].is_slow_to_start
+        if is_worth_it and not (is_fragile or self.trials.is_flaky):
             self._looks = Trials(lambda tweaks, _: self._glance(tweaks))
             self._looks.add((), target)
             self._looks.aim(())

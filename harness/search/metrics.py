@@ -10,7 +10,7 @@ from typing import Any
 
 from harness.formats.environment import Environment
 from harness.formats.errors import InputError, suggest
-from harness.formats.outcomes import WORKING, Outcome, Stage
+from harness.formats.outcomes import GOT_THROUGH, Stage
 from harness.formats.results import Cell, LayerCost, Status, Target
 from harness.formats.variants import Variant
 from harness.search.axis import Axis
@@ -56,7 +56,7 @@ class Metric:
 
     def value(self, cell: Cell) -> float | None:
         """Only a cell that did its work right, with the GPU to itself, can be measured."""
-        is_fit = cell.outcome in (*WORKING, Outcome.BUILT) and not cell.is_gpu_shared
+        is_fit = cell.outcome in GOT_THROUGH and not cell.is_gpu_shared
         return self.read(cell) if is_fit else None
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar
 
-from harness.formats.outcomes import WORKING, Kind, Outcome, Stage
+from harness.formats.outcomes import GOT_THROUGH, Kind, Outcome, Stage
 from harness.formats.results import Cell, Target
 from harness.logs.words import lacks_operator
 from harness.search.history import BAD, BUILT, GOOD, TOO_NEW, UNTESTED, Mark
@@ -167,7 +167,7 @@ class Trials(Generic[Key]):
             return BAD
         if cell.failed:
             return TOO_NEW if is_too_new(cell) else Mark("other", failure_key(cell))
-        if cell.outcome not in (*WORKING, Outcome.BUILT) or (target and not clearance(cell, target)):
+        if cell.outcome not in GOT_THROUGH or (target and not clearance(cell, target)):
             return UNTESTED
         return BUILT if cell.outcome is Outcome.BUILT else GOOD
 

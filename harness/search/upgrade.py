@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from harness.formats.outcomes import WORKING, Outcome
+from harness.formats.outcomes import GOT_THROUGH, WORKING
 from harness.formats.results import CaseComparison, Cell, Ratio, ShapeResult
 from harness.formats.variants import Variant
 from harness.runner.cell import Attempt
@@ -132,7 +132,7 @@ def _measure(old: Side, new: Side) -> dict[str, Ratio]:
 def _confirm(old: Side, new: Side) -> bool:
     """Repeats both, since a fault that shows only now and then would pass for a fix or a regression."""
     failing, other = (old, new) if old.cell.failed else (new, old)
-    if other.cell.outcome not in (*WORKING, Outcome.BUILT):
+    if other.cell.outcome not in GOT_THROUGH:
         return True
     readers = {side: side.reader() for side in (old, new)}
     trials = Trials[Side](lambda side, _: readers[side]())

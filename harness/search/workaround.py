@@ -148,7 +148,7 @@ class _Settings(Search[Tweaked]):
     def _against_overflow(self, suited: Tweaks) -> list[Tweaked]:
         """Repeats tell a cure from luck. Where the CPU shows the cause, removing that is no luck."""
         failure, trials = suited.failure, self.trials
-        wrong = {each.output for shape in failure.shapes for each in shape.differences if each.sort}
+        wrong = failure.wrong_outputs.keys()
         is_asked = self._may_try(LAYERS) and _AGAINST_OVERFLOW.issuperset(self._keys)
         if not (is_asked and wrong and failure.outcome is Outcome.MISMATCH) or trials.is_flaky:
             return []

@@ -8,8 +8,6 @@ from harness.formats.versions import agree
 from harness.support.post_patterns import Claim
 
 MOST_MENTIONS = 50
-
-
 MOST_NAMED = 5
 
 

@@ -36,9 +36,6 @@ class Limits:
 
 # Between rounding to TF32 and cutting off to it: the same model's error differs threefold by kernel.
 _TF32_UNIT = 1.5 * 2.0**-11
-# A GPU's kernels fuse, reorder and approximate in more ways than the noise imitates. A runtime gets less
-# headroom only once benchmarks/verdicts has run on it.
-_GPU_HEADROOM, _MEASURED_HEADROOM = 2, {"tensorrt-rtx": 1.25}
 
 
 def _least(rtol: float, atol: float = 2.0**-126) -> Limits:
@@ -75,8 +72,7 @@ def choose_limits(
         # Stored outputs come from an arithmetic that we do not know.
         return replace(limits, least=_least(limits.rtol, limits.atol))
     has_ties = limits is not FP32 and Mark.RANKED in marks
-    headroom = _MEASURED_HEADROOM.get(runtime.package, _GPU_HEADROOM)
-    return replace(limits, has_ties=has_ties, headroom=headroom if on_gpu else 1)
+    return replace(limits, has_ties=has_ties, headroom=runtime.facts.gpu_headroom if on_gpu else 1)
 
 
 def _default_limits(variant: Variant, route: Route | None, marks: Collection[Mark], on_gpu: bool) -> Limits:

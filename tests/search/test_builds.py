@@ -7,12 +7,12 @@ import pytest
 from harness.formats.environment import parse_environment
 from harness.formats.matrix import load_case
 from harness.formats.results import Difference, ShapeResult
-from harness.formats.settings import Settings
 from harness.models.precisions import Narrowed
 from harness.report.answer import tell
 from harness.report.remedies import python_lines
 from harness.search.workaround import find_workarounds
 from tests import models
+from tests.search.builders import ScriptedBuilder
 from tests.search.histories import make_cell
 
 NODES = [f"node{number}" for number in range(50)]
@@ -20,10 +20,8 @@ CHAIN = NODES[20:23]
 HARMFUL, HARMLESS = Narrowed(NODES, CHAIN, CHAIN, frozenset("y")), Narrowed(NODES, CHAIN)
 
 
-class Builder:
+class Builder(ScriptedBuilder):
     """`is_right` takes the variant, the nodes held in FP32, and how it was built: fresh, kept or cached."""
-
-    settings = Settings()
 
     def __init__(self, is_right, nodes):
         self.is_right, self.nodes, self.ways, self.earlier = is_right, nodes, [], 0
@@ -60,15 +58,6 @@ class Builder:
 
     def held_layers(self, variant):
         return variant.options.precisions_by_node
-
-    def is_dynamic(self, variant):
-        return False
-
-    def is_at_hand(self, variant, environment):
-        return True
-
-    def note(self, text):
-        pass
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ import pytest
 
 from harness.formats.environment import parse_environment
 from harness.formats.matrix import load_case
-from harness.formats.settings import Settings
 from harness.report.answer import tell
 from harness.report.remedies import python_lines
 from harness.runner.replay import replay_bad_build
 from harness.search.workaround import find_workarounds
 from harness.verdict.judge import merge_attempts
 from tests import models
+from tests.search.builders import ScriptedBuilder
 from tests.search.histories import make_cell
 
 BAD, GOOD = "6:0x00000000000000ab/0badf00d", "6:0x0000000000000012/0badf00d"
@@ -22,10 +22,8 @@ STEADY = {f"conv{number}": "6:0x0000000000000007/00000001" for number in range(2
 }
 
 
-class Builder:
+class Builder(ScriptedBuilder):
     """It picks the tactics of conv7 in turn, among those that it may."""
-
-    settings = Settings()
 
     def __init__(self, *turns, obeys_lines=True):
         self.turns, self.obeys_lines, self.builds = itertools.cycle(turns), obeys_lines, []
@@ -46,15 +44,6 @@ class Builder:
 
     def repeat(self, variant, times):
         return merge_attempts([self.probe(variant) for _ in range(times)])[0]
-
-    def is_dynamic(self, variant):
-        return False
-
-    def is_at_hand(self, variant, environment):
-        return True
-
-    def note(self, text):
-        pass
 
 
 @pytest.fixture
