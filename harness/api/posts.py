@@ -24,7 +24,8 @@ from harness.store.database import Store
 from harness.support.case import Imported, import_text
 from harness.support.explain import Explanation, as_known_faults, explain_text, on_record
 from harness.support.post import MAX_LOG_MIB, MAX_POST_MIB, STANDARD_INPUT, read_post, read_text
-from harness.support.triage import Triage, Triager, write_reply
+from harness.support.reply import write_reply
+from harness.support.triage import Triage, Triager
 
 
 def import_post(post: PathLike, *, to: PathLike | None = None, model: PathLike | None = None) -> Imported:

@@ -1,4 +1,4 @@
-"""Takes a post and its model through every step, up to the reply."""
+"""Takes a post and its model through every step. reply.py words what was found."""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -32,7 +32,7 @@ from harness.models.prepare import Material, Preparer
 from harness.report.answer import tell
 from harness.report.remedies import python_lines
 from harness.report.stacks import component, package_of
-from harness.report.wording import brief, settings_name, unverified
+from harness.report.wording import brief, unverified
 from harness.search.axis import choose_axis
 from harness.search.bisect import Timeline, Turn, bisect_fault
 from harness.search.conclusion import Conclusion, Prober
@@ -42,7 +42,7 @@ from harness.support.explain import Known
 from harness.support.model import Misfit, ModelFault, batched_inputs, check_model, misfits, try_repair
 from harness.support.nearest_stack import StackDifference, machine_differences, stacks_to_try
 from harness.support.post import Post, Report
-from harness.support.wording import advice, answer, note, reply
+from harness.support.wording import advice, note
 from harness.verdict.transitions import same_failure
 
 _TRIES = 3
@@ -117,6 +117,11 @@ class Triage(Answer):
     to: Path
     reply: str = ""
     """Markdown, as in reply.md."""
+
+    @property
+    def overflow_leads(self) -> bool:
+        """It does unless a release was seen to cure the fault, or the reference refuses the model."""
+        return bool(self.overflows) and not (self.fixed_in or self.model_fault)
 
 
 @dataclass
@@ -361,42 +366,11 @@ class Triager:
     def _status(self) -> Status:
         result = self.result
         statuses = [each.status for each in (result.bisect, result.workaround) if each]
-        if result.model_at_fault or _overflow_leads(result) or Status.FOUND in statuses:
+        if result.model_at_fault or result.overflow_leads or Status.FOUND in statuses:
             return Status.FOUND
         if result.reproduction is Reproduction.NOT_REPRODUCED:
             return Status.NOT_REPRODUCED
         return Status.NOT_FIXED if Status.NOT_FIXED in statuses else Status.INCONCLUSIVE
-
-
-def write_reply(result: Triage) -> str:
-    """Gives the result its headline and advice too."""
-    assert result.cell is not None
-    told = answer("triage", **dict(result), overflow_leads=_overflow_leads(result))
-    result.headline, result.advice = told.headline, told.advice
-    is_tested = result.reproduction is not Reproduction.NOT_RUN or result.model_at_fault
-    is_inferred = result.setup_problem or result.misfits or _overflow_leads(result)
-    result.evidence = "inferred" if is_inferred else "measured" if is_tested else None
-    if on_record := _leading_record(result):
-        result.headline, result.evidence = on_record.headline, on_record.evidence
-        result.advice = " ".join(filter(None, (on_record.reason, on_record.jetson)))
-    releases = result.bisect.releases if result.bisect else []
-    probes = result.workaround.probes if result.workaround else []
-    # fp32 is said even of a model with Q/DQ nodes.
-    labels = {key: value for key, value in result.cell.variant.items() if value != "fp32"}
-    tried = {cell.id for cell in probes if cell.outcome not in UNTESTED and cell.id != probes[0].id}
-    return reply(
-        **dict(result),
-        setting=settings_name(labels),
-        failing_releases=[each.version for each in releases if each.state in ("bad", "other")],
-        answer=result,
-        on_record=on_record,
-        changes_tried=len(tried),
-    )
-
-
-def _overflow_leads(result: Triage) -> bool:
-    """It does unless a release was seen to cure the fault, or the reference refuses the model."""
-    return bool(result.overflows) and not (result.fixed_in or result.model_fault)
 
 
 def _has_run(cell: Cell) -> bool:
@@ -406,15 +380,6 @@ def _has_run(cell: Cell) -> bool:
 
 def _has_data(material: Material) -> bool:
     return any(data.shapes for data in material.sets)
-
-
-def _leading_record(result: Triage) -> VersionFact | None:
-    """Where the post's error was not seen here. A missing library or an old engine is a matter of setup."""
-    if not result.versions or result.reproduction is Reproduction.REPRODUCED or result.model_at_fault:
-        return None
-    return (
-        None if result.misfits or (result.setup_problem and result.versions[0].only) else result.versions[0]
-    )
 
 
 def _how_telling(cell: Cell) -> tuple[bool, ...]:

@@ -12,7 +12,8 @@ from harness.support.explain import Known, Statement
 from harness.support.model import Misfit, ModelFault, Repair
 from harness.support.nearest_stack import StackDifference
 from harness.support.post import Report
-from harness.support.triage import Reproduction, Triage, write_reply
+from harness.support.reply import write_reply
+from harness.support.triage import Reproduction, Triage
 
 MARKUP = "<b>x</b> [a](b) ![c](d) `e` | _f_\n\n# g\n- h"
 
