@@ -21,7 +21,7 @@ from harness.catalog.gpu import Gpu, runs_forward
 from harness.environments.cache import link_or_copy, make_readable, remove_tree
 from harness.environments.docker_engine import OWNER_LABEL, Engine, engine_errors
 from harness.environments.host_python import LENT_PYTHON, lend_python
-from harness.environments.session import WORKER, Reply, Session, brings_code
+from harness.environments.session import WORKER, Reply, Session
 from harness.environments.variables import SEARCH_PATHS, prepend, worker_variables
 from harness.formats.errors import BrokenError, HarnessError
 
@@ -312,7 +312,7 @@ class ContainerSession(Session):
         self, job: dict[str, Any], timeout: float, memory: int, *, keep: bool = False
     ) -> Iterator[tuple[Reply, Path]]:
         # Such code has the worker's own user, so no cleaning after it could be trusted.
-        self._is_spent = brings_code(job)
+        self._is_spent = _brings_code(job)
         try:
             with super().run(job, timeout, memory, keep=keep) as result:
                 yield result
@@ -343,3 +343,9 @@ class ContainerSession(Session):
                 self._socket.shutdown(socket.SHUT_RDWR)
         if self._container:
             self._engine.remove_container(self._container)
+
+
+def _brings_code(job: dict[str, Any]) -> bool:
+    """Whether it runs a case's own code, and not only a model."""
+    has_engine = any("engine" in build for build in job.get("builds", []))
+    return bool(job.get("command") or job.get("plugins") or has_engine)

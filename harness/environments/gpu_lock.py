@@ -66,7 +66,7 @@ class Tenancy:
             try:
                 yield
             finally:
-                if worker.earlier_jobs:
+                if worker.has_process:
                     in_background(self._leave_when_due, self._turns)
                 else:
                     self._leave()

@@ -61,8 +61,10 @@ class Session(abc.ABC):
         self._lines: queue.Queue[bytes | None] = queue.Queue()
         self._noise = BoundedText(1 << 14)
         self._jobs = 0
+        self.has_process = False
+        """One waits for the next job."""
         self.earlier_jobs = 0
-        """Those that the process has run which is kept for the next job."""
+        """Those that it has run."""
         self._is_busy = False
         self._closing = threading.Lock()
 
@@ -108,23 +110,31 @@ class Session(abc.ABC):
                 raise self._lost(f"the job could not be handed to the worker: {error}") from None
             reply = Reply(**self._receive(timeout + _GRACE_SECONDS))
             self._is_busy = False
-            self.earlier_jobs = self.earlier_jobs + 1 if reply.is_kept else 0
+            self.has_process, self.earlier_jobs = reply.is_kept, self.earlier_jobs + 1 if reply.is_kept else 0
             yield reply, folder
         finally:
             remove_tree(folder)
 
+    def start_process(self, *, on_gpu: bool) -> None:
+        """Takes the next job's steps as far as they need no model. That job must `keep` its process."""
+        job = {"gpu": on_gpu, "plugins": [], "builds": []}
+        self._ask({"job": job, "keep": True, "timeout": _GRACE_SECONDS // 2})
+
     def end_kept_process(self) -> None:
         """Returns when it is gone."""
-        if self.earlier_jobs:
-            self.earlier_jobs = 0
-            with contextlib.suppress(OSError, WorkerError):  # the whole worker is gone
-                self._send(b"{}\n")
-                self._receive(_GRACE_SECONDS)
+        if self.has_process:
+            self._ask({})
+
+    def _ask(self, request: dict[str, Any]) -> None:
+        self.has_process, self.earlier_jobs = False, 0
+        with contextlib.suppress(OSError, WorkerError):  # the whole worker is gone
+            self._send(json.dumps(request).encode() + b"\n")
+            self.has_process = self._receive(_GRACE_SECONDS)["is_kept"]
 
     def close(self) -> None:
         if self._closing.acquire(blocking=False):
             self._stop()
-            self.earlier_jobs = 0
+            self.has_process = False
             remove_tree(self._folder)
 
     def _listen(self, chunks: Iterable[bytes]) -> None:
@@ -163,21 +173,15 @@ class Session(abc.ABC):
 
     def _lost(self, problem: str) -> "WorkerError":
         self.close()
-        return WorkerError(redact(problem), redact(str(self._noise)))
+        return WorkerError(redact(problem), redact(str(self._noise)), self.earlier_jobs)
 
 
 class WorkerError(BrokenError):
     """A broken step that has a log of its own."""
 
-    def __init__(self, message: str, log: str) -> None:
+    def __init__(self, message: str, log: str, earlier_jobs: int = 0) -> None:
         super().__init__(message)
-        self.log = log
-
-
-def brings_code(job: dict[str, Any]) -> bool:
-    """Whether it runs a case's own code, and not only a model."""
-    has_engine = any("engine" in build for build in job.get("builds", []))
-    return bool(job.get("command") or job.get("plugins") or has_engine)
+        self.log, self.earlier_jobs = log, earlier_jobs
 
 
 def open_output(folder: Path, name: str) -> IO[bytes]:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from concurrent import futures
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,14 +10,14 @@ from harness.catalog.features import Route
 from harness.catalog.gpu import Gpu
 from harness.catalog.stack import Stack
 from harness.environments.provider import Provider
-from harness.environments.session import Place
+from harness.environments.session import Place, WorkerError
 from harness.formats.errors import HarnessError
 from harness.formats.files import digest, source_digest
 from harness.formats.outcomes import GOT_THROUGH, UNTESTED, Outcome, Stage
 from harness.formats.results import Cell, ShapeResult, now
 from harness.formats.secrets import redact
 from harness.formats.settings import Settings
-from harness.formats.threads import Once
+from harness.formats.threads import Once, in_background
 from harness.models.prepare import Prepared, Preparer
 from harness.runner.job import ENGINE, copy_output, write_job
 from harness.runner.plan import Pace, Task
@@ -56,6 +57,7 @@ class Executor:
         self._places = Once[Place]()
         self._engines = Once[Attempt]()
         self._timings = Timings(preparer.staging.cache)
+        self._ahead: dict[Gpu | None, futures.Future[None]] = {}
 
     def _take_steps(self, task: Task, gpu: Gpu | None, built: Attempt | None, attempt: Attempt) -> Prepared:
         """The steps of a cell: environment, worker, admission, model, job, verdict. Each adds to `attempt`.
@@ -74,13 +76,12 @@ class Executor:
 
             timings = self._timings.file_for(task, gpu)
             job = write_job(task, prepared, worker.share, admission, built.engine if built else None, timings)
-            if task.pace is Pace.SHARED:
-                # If the worker is lost, the cells before may be the reason.
-                attempt.cell = attempt.cell.replace(earlier_cells=worker.earlier_jobs)
+            assessor = Assessor(admission, self._preparer.references, task.is_trial)
+            if not task.is_builder:
+                assessor.anticipate(prepared)
             with self._workers.run(worker, job, task, gpu) as (reply, folder, neighbours, earlier_cells):
                 attempt.log = reply.log
 
-                assessor = Assessor(admission, self._preparer.references, task.is_trial)
                 cell = judge.excuse_neighbours(assessor.assess(prepared, reply, folder), neighbours)
                 cell.earlier_cells = earlier_cells
                 cell.has_borrowed_timings = bool(timings and job.get("timings") and timings.stat().st_size)
@@ -99,8 +100,8 @@ class Executor:
 
     def run(self, task: Task, gpu: Gpu | None, repeat: int = 1) -> Attempt:
         """The cell's result over all its attempts, with its secrets masked."""
-        if repeat > 1 or task.variant.case.spec.reported:
-            task = task.without_sharing
+        if gpu in self._ahead:
+            futures.wait([self._ahead[gpu]])
         attempts = self._try_until_it_counts(task, gpu)
         if attempts[0].cell.outcome not in UNTESTED:
             attempts += [self._try(task, gpu) for _ in range(repeat - 1)]
@@ -129,8 +130,14 @@ class Executor:
     def warm_up(self, task: Task) -> None:
         """Leaves a worker waiting for the task, unless its environment would have to be made first."""
         if self._forks and self.is_present(task, task.stack):
-            with self._workers.start(self._provide_environment(task), task, next(iter(task.gpus), None)):
-                pass
+            gpu = next(iter(task.gpus), None)
+            with self._workers.start(self._provide_environment(task), task, gpu) as worker:
+                self._workers.start_process(worker, task, gpu)
+
+    def start_ahead(self, task: Task) -> None:
+        """As `warm_up`, in the background, and only once. A failure is left for the cell to meet."""
+        if not self._ahead:
+            self._ahead[next(iter(task.gpus), None)] = in_background(self.warm_up, task)
 
     def is_present(self, task: Task, stack: Stack) -> bool:
         """Whether the task's stack, or its builder's, needs no download where the task will run."""
@@ -182,8 +189,12 @@ class Executor:
                 unconverted = replace(task, variant=variant.replace(precision="fp32"), is_builder=False)
                 control = self._try(unconverted, gpu).cell
                 attempt.cell = judge.excuse_conversion(cell, control, variant.precision)
+        except WorkerError as error:
+            # The cells before may be the reason that it was lost.
+            cell = judge.not_run(attempt.cell, error).replace(earlier_cells=error.earlier_jobs)
+            return Attempt(cell, error.log)
         except HarnessError as error:
-            return Attempt(judge.not_run(attempt.cell, error), getattr(error, "log", attempt.log))
+            return Attempt(judge.not_run(attempt.cell, error), attempt.log)
         return attempt
 
     def _build_elsewhere(self, builder: Task, gpu: Gpu | None) -> Attempt:

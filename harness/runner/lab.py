@@ -188,6 +188,13 @@ class Lab:
         """Starts making the environment, and returns at once."""
         in_background(self._ahead, variant, environment, self.executor.fetch)
 
+    def start_ahead(self, tasks: Sequence[Task]) -> None:
+        """Starts the first cell's runtime while the models are prepared, where all cells have the same."""
+        runnable = [task for task in tasks if not task.cell.outcome]
+        needs = {(task.stack, frozenset(task.variant.case.variables.items())) for task in runnable}
+        if len(needs) == 1 and isinstance(self.executor, Executor):
+            self.executor.start_ahead(runnable[0])
+
     @contextlib.contextmanager
     def warming_up(self, variant: Variant, environment: Environment) -> Iterator[None]:
         """Starts the cell's worker while the block runs. Nothing is installed."""

@@ -67,6 +67,10 @@ class Task:
         """Those whose environments it needs."""
         return [self.builder, self] if self.builder else [self]
 
+    def in_a_run(self, repeat: int) -> "Task":
+        """It may share a process, unless repeats are asked for or a failure is likely."""
+        return self if repeat > 1 or self.variant.case.spec.reported else replace(self, pace=Pace.SHARED)
+
     @property
     def without_sharing(self) -> "Task":
         return replace(self, pace=Pace.FRESH) if self.pace is Pace.SHARED else self

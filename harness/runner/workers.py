@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from harness.catalog.gpu import Gpu
 from harness.environments.gpu_lock import Tenancy
 from harness.environments.neighbours import Neighbours, watching
-from harness.environments.session import Place, Reply, Session, SessionPool, brings_code
+from harness.environments.session import Place, Reply, Session, SessionPool
 from harness.formats.runtimes import RUNTIMES
 from harness.runner.plan import Pace, Task
 
@@ -41,14 +41,19 @@ class Workers:
         key = (task.stack, kind, gpu, frozenset(variables.items()))
         return self._pool.borrow(key, lambda: place.start(kind, gpu, variables))
 
+    def start_process(self, worker: Session, task: Task, gpu: Gpu | None) -> None:
+        """Where that takes long, and the task may run in a kept process."""
+        if self._keeps(worker, task):
+            with self._holding(gpu, worker, may_follow=False, is_one_process=True):
+                worker.start_process(on_gpu=bool(gpu))
+
     @contextlib.contextmanager
     def run(self, worker: Session, job: dict[str, Any], task: Task, gpu: Gpu | None) -> Iterator[Finished]:
         """No job is on the GPU when the block begins. The job's folder lasts until it ends."""
-        spec = task.variant.case.spec
-        keep = self._forks and task.pace is not Pace.FRESH and _suits_kept_process(worker, job)
+        spec, keep = task.variant.case.spec, self._keeps(worker, task)
         with contextlib.ExitStack() as outputs:
             with self._holding(gpu, worker, keep, is_one_process=not spec.command) as neighbours:
-                earlier, job = worker.earlier_jobs, job | {"holds_kernels": keep}
+                earlier = worker.earlier_jobs
                 reply, folder = outputs.enter_context(worker.run(job, spec.timeout, self._memory, keep=keep))
                 if task.pace is Pace.SHARED and not _was_quick(reply):
                     worker.end_kept_process()
@@ -58,6 +63,13 @@ class Workers:
         self._pool.close()
         for tenancy in list(self._tenancies.values()):
             tenancy.close()
+
+    def _keeps(self, worker: Session, task: Task) -> bool:
+        """Whatever code a job loads stays in its process, and an engine from elsewhere may bring some."""
+        entry, options = RUNTIMES.get(worker.greeting.runtime), task.variant.options
+        is_worth_it = self._forks and entry is not None and entry.is_slow_to_start
+        has_engine = task.variant.case.spec.engine or task.builder or options.version_compatible
+        return is_worth_it and task.pace is not Pace.FRESH and not (options.plugins or has_engine)
 
     @contextlib.contextmanager
     def _holding(
@@ -70,19 +82,12 @@ class Workers:
             return
         with (
             self._tenancies.setdefault(gpu, Tenancy(gpu)).turn(worker, may_follow=may_follow),
-            watching(gpu, is_one_process=is_one_process, is_kept=lambda: worker.earlier_jobs > 0) as others,
+            watching(gpu, is_one_process=is_one_process, is_kept=lambda: worker.has_process) as others,
         ):
             started = time.monotonic()
             yield others
         with self._lock:
             self.gpu_seconds += time.monotonic() - started
-
-
-def _suits_kept_process(worker: Session, job: dict[str, Any]) -> bool:
-    """Whatever code a job loads stays in its process, and a version-compatible engine brings a runtime."""
-    entry = RUNTIMES.get(worker.greeting.runtime)
-    is_worth_it = entry is not None and entry.is_slow_to_start
-    return is_worth_it and not (brings_code(job) or job["options"].get("version_compatible"))
 
 
 def _was_quick(reply: Reply) -> bool:

@@ -12,6 +12,7 @@ from harness.formats.files import data_of
 from harness.formats.outcomes import Kind, Outcome, Reason, Stage
 from harness.formats.results import Cell, ShapeResult
 from harness.formats.runtimes import Runtime
+from harness.formats.threads import in_background
 from harness.formats.words import join_words
 from harness.logs.rules import says
 from harness.models.prepare import Prepared
@@ -33,6 +34,15 @@ class Assessor:
         self.cell, self._variant, self._runtime = admission.cell, admission.variant, admission.runtime
         self._checker: Checker | None = None
 
+    def anticipate(self, prepared: Prepared) -> None:
+        """A builder that times kernels on the GPU leaves the CPU idle, so the noise is measured meanwhile."""
+        runtime, is_inferred = (
+            self._runtime,
+            self._admission.has_gpu and not self._admission.why_only_built(prepared),
+        )
+        if runtime and runtime.facts.is_slow_to_start and is_inferred:
+            in_background(self._new_checker(prepared, runtime).measure_noise)
+
     def assess(self, prepared: Prepared, reply: Reply, folder: Path) -> Cell:
         cell, variant, required = self.cell, self._variant, self._admission.stack.required
         started, trace = time.monotonic(), read_trace(reply, variant.case.spec.timeout)
@@ -43,8 +53,7 @@ class Assessor:
             self._record_settings(prepared, self._runtime)
             self._record_precisions(trace)
             self._record_layers(trace)
-            flags = self._admission.model_flags(prepared)
-            checker = Checker(variant, prepared, self._runtime, self._references, cell, self._is_trial, flags)
+            checker = self._new_checker(prepared, self._runtime)
             shapes = [checker.check(feed, trace.inferred.get(feed.index), folder) for feed in prepared.feeds]
             for repeat in trace.repeats:
                 index = repeat["shape"]
@@ -80,6 +89,10 @@ class Assessor:
     def against(self, counterpart: Outputs, folder: Path) -> list[ShapeResult]:
         """Its outputs against another stack's, at each shape that both inferred."""
         return self._checker.against(counterpart, folder) if self._checker else []
+
+    def _new_checker(self, prepared: Prepared, runtime: Runtime) -> Checker:
+        flags = self._admission.model_flags(prepared)
+        return Checker(self._variant, prepared, runtime, self._references, self.cell, self._is_trial, flags)
 
     def _record_settings(self, prepared: Prepared, runtime: Runtime) -> None:
         variant = self._variant

@@ -5,6 +5,7 @@ import ctypes
 import gc
 import json
 import os
+import select
 import sys
 
 from . import processes
@@ -39,6 +40,11 @@ class JobProcess:
         with contextlib.suppress(BrokenPipeError), open(self._requests, "wb", closefd=False) as pipe:
             pipe.write(json.dumps(request).encode() + b"\n")
 
+    def start_ahead(self, request: Json) -> None:
+        """Runs a job with no model. What that prints, and a crash or a hang in it, fall to the next job."""
+        self.send(request)
+        select.select([0, self.events], [], [], request["timeout"])
+
     def close(self) -> None:
         processes.reap_descendants()
         for descriptor in (self._requests, self.log, self.events):
@@ -48,13 +54,20 @@ class JobProcess:
 def _work(handle: Handler, requests: int, events: Events) -> None:
     for earlier_jobs, line in enumerate(os.fdopen(requests, "rb")):
         request = json.loads(line.decode())
+        job = dict(request["job"], keep=request["keep"])
+        if "folder" not in request:
+            # The next job takes the same steps, and reports an error in them as its own.
+            with contextlib.suppress(Exception):
+                handle(job, events)
+            events.emit("ready")
+            continue
         os.chdir(request["folder"])
         with events.reporting():
             events.stage("setup")
             if earlier_jobs:
                 # An engine in a cycle of references would go on holding the GPU's memory.
                 gc.collect()
-            handle(request["job"], events)
+            handle(job, events)
         if not request["keep"] or events.may_be_harmed:
             events.emit("end")
             return

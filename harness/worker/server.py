@@ -50,7 +50,11 @@ def serve(load: Callable[[], Tuple[Json, Handler]]) -> None:
         # A request with no job only ends the process that was kept.
         if request:
             process = kept or JobProcess(handle, replies.fileno())
-            result = Supervisor(process).run(request)
+            if "folder" in request:
+                result = Supervisor(process).run(request)
+            else:
+                process.start_ahead(request)
+                result["is_kept"] = True
         kept = process if result["is_kept"] else None
         if process and not kept:
             process.close()

@@ -271,7 +271,6 @@ def load_and_infer(
             context = context or _new_context(trt, engine)
             execution = bind(context, profiled)
             events.emit("profiled", layer_ms=_profile_layers(trt, context, execution, gpu, profiled))
-    gpu.free_all()
 
 
 def _profile_layers(trt: Any, context: Any, execution: Execution, gpu: Gpu, feed: Json) -> Dict[str, float]:

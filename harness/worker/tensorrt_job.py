@@ -22,6 +22,8 @@ def run(trt: Any, job: Json, events: Events) -> None:
     gpu = Gpu() if job["gpu"] else None
     logger = _logger(trt)
     _load_plugins(trt, logger, job["plugins"])
+    if job.get("keep"):
+        _hold_kernels(trt)
     for build in job["builds"]:
         if "engine" in build:
             with open(build["engine"], "rb") as file:
@@ -34,8 +36,8 @@ def run(trt: Any, job: Json, events: Events) -> None:
             from .tensorrt_infer import load_and_infer
 
             load_and_infer(trt, logger, gpu, plan, job, build, events)
-    if gpu:
-        gpu.free_all()
+        if gpu:
+            gpu.free_all()
 
 
 @functools.lru_cache(maxsize=None)
@@ -72,8 +74,6 @@ def _keep(data: Any, name: Optional[str]) -> Optional[str]:
 
 
 def build_plan(trt: Any, logger: Any, gpu: Optional[Gpu], job: Json, build: Json, events: Events) -> Any:
-    if job["holds_kernels"]:
-        _hold_kernels(trt)
     builder = trt.Builder(logger)
     network = require(builder.create_network(network_flags(trt, job["options"])), "create_network")
     config = require(builder.create_builder_config(), "create_builder_config")

@@ -35,6 +35,15 @@ def spoil(model, settings, providers=None):
     return make(model, settings)
 onnxruntime.InferenceSession = spoil
 """
+STARTER = """
+import os, onnxruntime
+make = onnxruntime.InferenceSession
+def start(model, settings, providers=None):
+    print("starting")
+    {}
+    return make(model, settings)
+onnxruntime.InferenceSession = start
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -76,6 +85,18 @@ def test_cells_follow_each_other_with_logs_of_their_own(run, settings):
 @pytest.mark.parametrize("keys", [{"fork": False}, {"repeat": 2}, {"reported": "Error"}])
 def test_a_fresh_process_is_used_where_asked_for_or_where_a_failure_is_likely(run, keys):
     assert summary(run([models.healthy()] * 2, **keys)) == [("pass", 0)] * 2
+
+
+@pytest.mark.parametrize(
+    ("ending", "outcome"), [("pass", "pass"), ("os.abort()", "broken"), ("1/0", "broken")]
+)
+def test_what_the_runtime_does_as_it_starts_ahead_belongs_to_the_first_cell(
+    run, settings, tmp_path, ending, outcome
+):
+    (tmp_path / "sitecustomize.py").write_text(STARTER.format(ending))
+    (cell,) = run([models.healthy()], options={"threads": 1}, env={"PYTHONPATH": str(tmp_path)})
+    assert summary([cell]) == [(outcome, 0)]
+    assert "starting" in (settings.out / cell.log).read_text().partition("stage setup")[0]
 
 
 def test_a_crash_counts_from_a_fresh_process_and_spares_the_next_cell(run):
@@ -128,24 +149,24 @@ def test_trials_share_a_process_and_a_probe_never_does(settings, tmp_path):
 
 
 class Worker:
-    earlier_jobs = 0
+    has_process = False
 
     def end_kept_process(self):
-        self.earlier_jobs = 0
+        self.has_process = False
 
 
 def test_a_kept_process_makes_way_for_another_environment_and_for_another_harness(tmp_path):
     gpu, one, other = Gpu(f"test-{uuid.uuid4()}", "", "", ""), Worker(), Worker()
     tenancy = Tenancy(gpu)
-    for expected in (0, 1):
+    for expected in (False, True):
         with tenancy.turn(one, may_follow=True):
-            assert one.earlier_jobs == expected
-            one.earlier_jobs += 1
+            assert one.has_process == expected
+            one.has_process = True
     with tenancy.turn(other, may_follow=True):
-        assert one.earlier_jobs == 0
-        other.earlier_jobs += 1
+        assert not one.has_process
+        other.has_process = True
     assert not is_awaited(gpu)
     subprocess.run(
         [sys.executable, "-c", TAKE, gpu.uuid, __file__], check=True, capture_output=True, timeout=50
     )
-    assert other.earlier_jobs == 0
+    assert not other.has_process

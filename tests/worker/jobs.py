@@ -34,7 +34,6 @@ def job(build=None, cache=None, **changes):
         "exclude_tactics": {},
         "timing_cache": None,
         "timings": None,
-        "holds_kernels": False,
         "input_types": {},
         "plugins": [],
         "precision_flag": None,

@@ -66,7 +66,7 @@ JOBS = {
     "sparsity": (job(options={"sparsity": "enable"}), *ALL),
     "profiles": (job(TWO_PROFILES), *ALL),
     "timing cache": (job(timing_cache="timing.cache"), *ALL),
-    "trial": (job(timings={"given": "timing.cache", "keep": "kept.cache"}, holds_kernels=True), *ALL),
+    "trial": (job(timings={"given": "timing.cache", "keep": "kept.cache"}, keep=True), *ALL),
     "version compatible": (job(options={"version_compatible": True}), (8, 6), (99,)),
     "ampere+": (job(options={"hardware_compatibility": "ampere+"}), (8, 6), (99,)),
     "same GPU": (job(options={"hardware_compatibility": "sameComputeCapability"}), (10, 9), (99,)),
