@@ -106,10 +106,15 @@ FAULTS = {
 # One more model for each fault, in the same order.
 DETECTOR, RERANKER, PAGE = "text_detector", "quantized_reranker", "page_orientation"
 FURTHER = (DETECTOR, RERANKER, PAGE, RERANKER, PAGE, DETECTOR, RERANKER, PAGE, PAGE, DETECTOR, PAGE, RERANKER)
-# No rule of the search was set with these in view. They take turns, two to a fault.
-UNSEEN = (
+# These take turns, two to a fault.
+IN_TURN = (
     *("text_reader", "magika", "convnext", "vit", "efficientnet"),
     *("vit:fp16", "quantized_vit", "face_refiner", "efficientnet:qdq"),
+)
+# So do these. No rule of the search was set with them in view.
+UNSEEN = (
+    *("dinov2", "quantized_bert", "face_detector", "e5", "quantized_resnet"),
+    *("face_detector:fp16", "quantized_landmarks"),
 )
 Place = tuple[str, str, float]
 """A fault's title, its host, and the share of the way through it."""
@@ -175,11 +180,12 @@ def places() -> Iterator[Place]:
         shares = [each + 0.1 * (number % 4) for each in (0.1, 0.5, 0.6)]
         yield from ((title, *each) for each in zip(fault.hosts.split(), shares, strict=False))
         yield title, FURTHER[number], 0.25 + 0.05 * number
+    yield from places_in_turn(IN_TURN)
 
 
-def unseen_places() -> Iterator[Place]:
+def places_in_turn(hosts: tuple[str, ...]) -> Iterator[Place]:
     for number, title in enumerate(each for each in FAULTS for _ in range(2)):
-        yield title, UNSEEN[number % len(UNSEEN)], 0.1 + 0.03 * (7 * number % 24)
+        yield title, hosts[number % len(hosts)], 0.1 + 0.03 * (7 * number % 24)
 
 
 def faults(chosen: Iterable[Place], names: list[str]) -> None:
@@ -209,8 +215,8 @@ def healthy(hosts: Iterable[str], names: list[str]) -> None:
 
 PARTS = {
     "faults": partial(faults, places()),
-    "healthy": partial(healthy, HEALTHY),
-    "unseen_faults": partial(faults, unseen_places()),
+    "healthy": partial(healthy, [*HEALTHY, *(host for host in IN_TURN if ":" not in host)]),
+    "unseen_faults": partial(faults, places_in_turn(UNSEEN)),
     "unseen_healthy": partial(healthy, [host for host in UNSEEN if ":" not in host]),
 }
 

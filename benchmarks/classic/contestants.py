@@ -28,6 +28,13 @@ def arguments(description, parts):
     return parser
 
 
+def polygraphy_variables(python):
+    """It does not look for the CUDA runtime where pip puts it."""
+    found = Path(python).parent.parent.glob("lib/python*/site-packages/nvidia/*/lib")
+    libraries = os.pathsep.join(filter(None, [*map(str, found), os.environ.get("LD_LIBRARY_PATH")]))
+    return {"PYTHONPATH": "", "LD_LIBRARY_PATH": libraries}
+
+
 @dataclass
 class Result:
     seconds: float
@@ -73,12 +80,9 @@ class Contest:
             return self._run(command, [*line, *words, "--json"], PYTHONPATH=path, HARNESS_CACHE=cache)
 
     def polygraphy(self, tool, *words, check):
-        # Polygraphy does not look for the CUDA runtime where pip puts it.
-        found = Path(self.python).parent.parent.glob("lib/python*/site-packages/nvidia/*/lib")
-        libraries = os.pathsep.join(filter(None, [*map(str, found), os.environ.get("LD_LIBRARY_PATH")]))
         line = [self.python, "-c", _POLYGRAPHY, "debug", tool, self.case / "model.onnx", *words]
         line += ["--check", self.python, HERE / "check.py", *check]
-        return self._run(f"polygraphy-{tool}", line, PYTHONPATH="", LD_LIBRARY_PATH=libraries)
+        return self._run(f"polygraphy-{tool}", line, **polygraphy_variables(self.python))
 
     def _run(self, name, line, **variables):
         folder = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self.root))

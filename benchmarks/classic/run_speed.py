@@ -21,6 +21,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+from contestants import polygraphy_variables
 
 WAYS = ["harness", "bare", "polygraphy"]
 STAGES = ["setup", "parse", "build", "load", "infer", "compare"]
@@ -62,8 +63,8 @@ def copy_model(source: Path) -> Path:
     return folder
 
 
-def call(*command: object) -> str:
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+def call(*command: object, **variables: str) -> str:
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=os.environ | variables)
     if done.returncode:
         print(f"{command} failed:\n{done.stdout[-1500:]}{done.stderr[-1500:]}", flush=True)
     return done.stdout
@@ -93,7 +94,7 @@ def compare(python: str, folders: list[Path], only: list[str]) -> None:
     ways = {
         "harness": lambda: with_harness(python, folders),
         "bare": lambda: call(python, "-c", BARE, *folders),
-        "polygraphy": lambda: [call(*command) for command in commands],
+        "polygraphy": lambda: [call(*command, **polygraphy_variables(python)) for command in commands],
     }
     title, seconds = folders[0] if len(folders) == 1 else f"{len(folders)} models", {}
     for name in only:

@@ -147,7 +147,8 @@ def run(lab: Lab, variant: Variant, environment: Environment, pace: Pace) -> Run
         watch.timing_calls(Assessor, "assess", "judging"),
         watch.timing("all"),
     ):
-        ((_, attempt),) = lab.run([replace(lab.planner.plan(variant, environment), pace=pace)])
+        task = lab.planner.plan(variant, environment)
+        ((_, attempt),) = lab.run([replace(task, pace=pace, borrows_timings=pace is Pace.QUICK)])
     cell, log = attempt.cell, attempt.log[-_LOG_CHARACTERS:]
     went_wrong = cell.failed or cell.outcome is Outcome.BROKEN
     return Run(cell, f"{cell.outcome}: {cell.message}\n{log}" if went_wrong else "", kept, watch.read())
@@ -261,7 +262,11 @@ def main() -> None:
     add("--minutes", type=float, default=0, help="stop after this long, and drop the cell in progress")
     add("--one-engine", action="store_true", help="for the real and the made-up inputs, but in INT8")
     add("--share-gpu", action="store_true", help="do not wait for other cells on it; the record says so")
-    add("--keep-builder", action="store_true", help="run TensorRT's cells in one process, which starts once")
+    add(
+        "--keep-builder",
+        action="store_true",
+        help="run TensorRT's cells in one process, with one timing cache",
+    )
     add("--no-noise", action="store_true", help="leave it to score.py; until then verdicts are rough")
     options = parser.parse_args()
     for number in (signal.SIGALRM, signal.SIGTERM):

@@ -174,15 +174,22 @@ def test_a_few_layers_in_fp32_cure_an_overflow(stack, settings, tmp_path):
     assert (few.outcome, few.lines_run, few.layers) == ("pass", ["api"], ["squared", "mean", "root"])
 
 
+def scatter(reduction):
+    graph = f"""g (float[4,8] x, float[3,8] updates) => (float[4,8] y) {{
+        a = Relu(x) b = Abs(updates) c = ScatterND<reduction="{reduction}">(a, rows, b) y = Neg(c) }}"""
+    return models.parse(graph, opset=16, ir_version=8, rows=[[0], [1], [3]])
+
+
 def test_an_ignored_reduction_is_reduced_to_its_node(run, settings, tmp_path):
-    model = models.parse(
-        """g (float[4,8] x, float[3,8] updates) => (float[4,8] y) {
-            a = Tanh(x) b = Abs(updates) c = ScatterND<reduction="add">(a, rows, b) y = Neg(c) }""",
-        opset=16,
-        ir_version=8,
-        rows=[[0], [1], [3]],
-    )
-    case = models.write_case(tmp_path / "case", model)
+    case = models.write_case(tmp_path / "case", scatter("add"))
     assert run([case], OLD)[0].outcome == "mismatch"
     result = api.reduce(case, environment=OLD, to=tmp_path / "small", settings=settings)
     assert (result.operators, result.cell.outcome) == (["ScatterND"], "mismatch")
+
+
+@pytest.mark.parametrize(("reduction", "named"), [("add", "ScatterND"), ("none", None)])
+def test_layers_names_an_ignored_reduction_and_no_healthy_node(settings, tmp_path, reduction, named):
+    trace = api.layers(
+        models.write_case(tmp_path / "case", scatter(reduction)), environment=OLD, settings=settings
+    )
+    assert (trace.ground, trace.first and trace.first.op_type) == ("node" if named else "right", named)
