@@ -131,7 +131,11 @@ class MarkedModel:
                 if judged.cell.outcome is Outcome.SKIPPED and is_light:
                     # INT8 and BF16 leave such a part as it is, and their converters refuse it.
                     judged = self.run(variant.replace(precision="fp32"))
-                return judged.differences
+                # A runtime may lose a tensor that only we made an output, as ONNX Runtime 1.12 does.
+                own = self.writer.cutter.graph.outputs
+                return {
+                    n: each for n, each in judged.differences.items() if each.sort != "missing" or n in own
+                }
             except (CallError, InputError) as error:
                 self.note(f"The {name} model cannot be run: {error.message}")
                 return {}

@@ -131,6 +131,7 @@ class Search:
         first = self.first
         if not (found := self.look([*marks, first, self.outputs[0]])):
             return None
+        self.refused.update(set(marks) - found.keys())
         wrong = {name for name, each in found.items() if each.sort}
         is_plain = is_gross(self.seen[first])
         if wrong.isdisjoint(self.outputs) or (is_plain and first not in wrong):

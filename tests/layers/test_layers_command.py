@@ -115,6 +115,16 @@ def test_a_wrong_node_of_no_effect_gives_way_to_the_cause(layers):
     assert (trace.harmless, trace.first.node, trace.has_further_fault) == (["early"], "cause", False)
 
 
+def test_a_mark_that_the_runtime_loses_is_no_wrong_tensor(layers):
+    """ONNX Runtime 1.12.1 fuses a DequantizeLinear that is an output, and pads ConvTranspose wrongly."""
+    graph = """g (float[1,4,8,8] x) => (float[1,4,16,16] y) {
+        a = Tanh(x) q = QuantizeLinear(a, step, zero) b = DequantizeLinear(q, step, zero)
+        k = QuantizeLinear(x, step, zero) d = DequantizeLinear(k, step, zero) m = MatMul(b, d) c = Tanh(m)
+        [cause] y = ConvTranspose<auto_pad="SAME_UPPER", strides=[2,2]>(c, w) }"""
+    trace = layers(parse(graph, step=0.05, zero=np.int8(0), w=normal(4, 4, 3, 3)), "onnxruntime=1.12.1")
+    assert (trace.ground, trace.first.node, trace.harmless) == ("node", "cause", [])
+
+
 def test_triage_answers_nan_in_fp16_with_the_overflow(tmp_path, settings):
     model = parse("g (float[4] x) => (float[4] y) { [square] a = Mul(x, x) y = Sqrt(a) }")
     case = write_case(tmp_path / "theirs", model, {"x": np.float32([1, 2, 3, 300])})
