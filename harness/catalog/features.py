@@ -22,6 +22,8 @@ class Feature(StrEnum):
     """A flag chooses the precision, and INT8 can be calibrated. Without it, types come from the model."""
     BF16 = auto()
     QDQ = auto()
+    CALIBRATES_IN_SIGHT = auto()
+    """A calibrator puts no INT8 into a compiled part, so the inspector shows all that the engine has."""
     CASTS_NEED_FLAG = auto()
     """A Cast to FP16 is refused without the FP16 flag."""
     TF32 = auto()

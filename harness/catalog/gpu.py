@@ -22,6 +22,10 @@ class Gpu:
     mig: tuple[int, int] | None = None
     """The ids of a MIG device's GPU instance and compute instance. `index` and `minor` are its parent's."""
 
+    @property
+    def is_before_ampere(self) -> bool:
+        return version_key(self.capability) < (8,)
+
 
 def runs_forward(cuda: str, gpu: Gpu) -> bool:
     """Whether the driver is too old for this CUDA, and the CUDA driver in NVIDIA's images makes up for it."""

@@ -21,8 +21,6 @@ class RuntimeEntry:
     on_cpu: bool = False
     is_slow_to_start: bool = False
     """Its process is worth keeping from one cell to the next."""
-    gpu_headroom: float = 2
-    """Widens the limits of its outputs: a GPU's kernels fuse, reorder and approximate more than the noise."""
     oldest: str = ""
     options: list[str] = field(default_factory=list)
     """Those of a case that it takes, beside the ones that change the graph."""

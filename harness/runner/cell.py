@@ -67,7 +67,7 @@ class Executor:
         place = self._provide_environment(task)
 
         with self._workers.start(place, task, gpu) as worker:
-            admission = Admission(task.cell, task.variant, task.stack, worker.greeting, bool(task.gpus))
+            admission = Admission(task.cell, task.variant, task.stack, worker.greeting, task.gpus)
             attempt.cell = admission.cell
             route = admission.check_stack()
 

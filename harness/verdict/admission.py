@@ -1,11 +1,13 @@
 """Before the job: whether the worker's runtime can take a cell, and what must be asked of it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from harness.catalog import features
 from harness.catalog.features import Feature, Route, features_of
+from harness.catalog.gpu import Gpu
 from harness.catalog.stack import Stack
 from harness.environments.session import Greeting
 from harness.formats.environment import LIBRARIES
@@ -35,10 +37,11 @@ class Admission:
     variant: Variant
     stack: Stack
     greeting: Greeting
-    has_gpu: bool
+    gpus: Sequence[Gpu]
+    """It runs on one of these, which are all of a kind."""
 
     def __post_init__(self) -> None:
-        greeting = self.greeting
+        greeting, self.has_gpu = self.greeting, bool(self.gpus)
         self.runtime = None if greeting.runtime == "command" else Runtime(greeting.runtime)
         self.version = greeting.versions[self.runtime.package] if self.runtime else ""
         self.is_on_cpu = bool(self.runtime and self.runtime.facts.on_cpu)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.catalog import features
+from harness.catalog.features import Feature
 from harness.environments.session import Reply
 from harness.formats.errors import SkipError
 from harness.formats.files import data_of
@@ -25,7 +26,7 @@ from harness.verdict.outputs import Checker, Outputs
 from harness.verdict.trace import Trace, printed_failure, read_trace
 
 _INSPECTOR = data_of(__file__)
-_SPELLINGS, _OPAQUE = _INSPECTOR["precisions"], tuple(_INSPECTOR["opaque"])
+_SPELLINGS, _COMPILED, _UNKNOWN = (_INSPECTOR[key] for key in ("precisions", "compiled", "unknown"))
 
 
 class Assessor:
@@ -51,7 +52,7 @@ class Assessor:
         shapes = []
         if self._runtime:
             self._record_settings(prepared, self._runtime)
-            self._record_precisions(trace)
+            self._record_precisions(trace, prepared)
             self._record_layers(trace)
             checker = self._new_checker(prepared, self._runtime)
             shapes = [checker.check(feed, trace.inferred.get(feed.index), folder) for feed in prepared.feeds]
@@ -92,7 +93,10 @@ class Assessor:
 
     def _new_checker(self, prepared: Prepared, runtime: Runtime) -> Checker:
         flags = self._admission.model_flags(prepared)
-        return Checker(self._variant, prepared, runtime, self._references, self.cell, self._is_trial, flags)
+        is_old = any(gpu.is_before_ampere for gpu in self._admission.gpus)
+        return Checker(
+            self._variant, prepared, runtime, self._references, self.cell, self._is_trial, flags, is_old
+        )
 
     def _record_settings(self, prepared: Prepared, runtime: Runtime) -> None:
         variant = self._variant
@@ -112,10 +116,15 @@ class Assessor:
         if ignored:
             self.cell.notes.append(f"Not settings of {runtime}, and so left out: {', '.join(ignored)}.")
 
-    def _record_precisions(self, trace: Trace) -> None:
+    def _record_precisions(self, trace: Trace, prepared: Prepared) -> None:
         cell, asked = self.cell, self._variant.precision
         cell.precisions = precisions_used(trace.engines)
-        cell.is_precision_unused = asked != "fp32" and is_unused(asked, trace.engines)
+        is_in_sight = (
+            prepared.route == "calibrator" and Feature.CALIBRATES_IN_SIGHT in self._admission.features
+        )
+        cell.is_precision_unused = asked != "fp32" and is_unused(
+            asked, trace.engines, is_in_sight=is_in_sight
+        )
         if cell.is_precision_unused:
             used = join_words([name.upper() for name in cell.precisions])
             cell.notes.append(
@@ -158,9 +167,9 @@ def precisions_used(engines: list[dict[str, Any]]) -> list[str]:
     return [name for name, spelling in _SPELLINGS.items() if re.search(rf"(?i)\b(?:{spelling})\b", types)]
 
 
-def is_unused(precision: str, engines: list[dict[str, Any]]) -> bool:
+def is_unused(precision: str, engines: list[dict[str, Any]], *, is_in_sight: bool = False) -> bool:
     """Only where every layer could be seen. A flag merely allows a precision: the fastest kernels win."""
     used = precisions_used(engines)
     types = [name for engine in engines for name in engine["layer_types"] + engine["tensor_types"]]
-    is_opaque = any(name.startswith(_OPAQUE) for name in types)
+    is_opaque = any(name.startswith(_UNKNOWN if is_in_sight else (_COMPILED, _UNKNOWN)) for name in types)
     return bool(used) and precision not in used and not is_opaque

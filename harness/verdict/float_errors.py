@@ -1,7 +1,7 @@
 """Holds the errors of one float output against its limits, value by value and part by part."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from types import EllipsisType
 
@@ -28,7 +28,7 @@ _SLIGHT = 0.01
 # The share of the noise that may all go one way.
 _BIAS = 0.25
 _QUIETEST = 0.5
-_FEW_VALUES = 4
+_FEW_VALUES, _FEW_IN_A_SLICE = 4, 8
 _MASK = 1e9
 _BLOCK = 1 << 21
 
@@ -122,24 +122,41 @@ class Errors:
             excess.is_fault |= bool((worst > sure).any())
             excess.over[block] = _locate([ratio / each for ratio, each in zip(ratios, fair, strict=True)])
         excess.noise_l2 = math.sqrt(energy / self._energy) if self._energy else None
-        if given.keeps_gain and excess.noise_l2 and not excess.is_fault:
-            own, *gains = self._gains(
-                [self._actual - self._expected, *moves, *(() if louder is None else louder)]
-            )
-            usual, loudest = math.hypot(*gains[: len(moves)]) / math.sqrt(len(moves)), max(gains)
-            limit = _VALUE * usual + _BIAS * excess.noise_l2 + least.rtol
-            if (over := own / headroom / limit) > 1:
-                excess.is_over, excess.is_fault = True, over > _SURE * max(loudest / limit, 1)
-                np.maximum(excess.over, over, out=excess.over)
+        if given.is_unbiased and excess.noise_l2 and not excess.is_fault:
+            bias = _BIAS * excess.noise_l2 + least.rtol
+            self._add_leaning(excess, moves, () if louder is None else louder, bias, headroom)
         return excess
 
-    def _gains(self, moves: list[Array]) -> list[float]:
-        """The share by which each scales the output, which is little of noise and all of a wrong scale."""
-        products = np.zeros(len(moves))
+    def _add_leaning(
+        self, excess: Excess, moves: Array, louder: Iterable[Array], bias: float, headroom: float
+    ) -> None:
+        own, *runs = map(self._leanings, [self._actual - self._expected, *moves, *louder])
+        usual = np.sqrt(np.square(runs[: len(moves)]).mean(axis=0))
+        limit = np.array([_VALUE, *[_WHOLE] * (len(usual) - 1)]) * usual + bias
+        if (over := own / headroom / limit).max() > 1:
+            sure = _SURE * np.maximum(np.max(runs, axis=0) / limit, 1)
+            excess.is_over, excess.is_fault = True, bool((over > sure).any())
+            np.maximum(excess.over, over.max(), out=excess.over)
+
+    def _leanings(self, move: Array) -> Array:
+        """What is left of a move in sums, which is little of noise and all of a wrong scale or bias.
+
+        First the share by which it scales the output, then how far it shifts the slices along each axis.
+        """
+        product, sums = 0.0, [np.zeros(length) for length in self._expected.shape]
         for block in self._blocks():
-            values = np.copysign(self._read(block)[1], self._expected[block])
-            products += [np.nansum(values * np.atleast_1d(move)[block]) for move in moves]
-        return [abs(float(each)) / self._unit / self._energy for each in products]
+            _, size, masks = self._read(block)
+            step = np.divide(np.atleast_1d(move)[block], self._unit, dtype=np.float64)
+            step = np.where(np.isfinite(step) & (masks == 0), step, 0)
+            product += float(np.sum(np.copysign(size, self._expected[block]) * step))
+            for axis, each in enumerate(sums):
+                part = block[axis] if axis == len(block) - 2 else ...
+                each[part] += step.sum(tuple(other for other in range(step.ndim) if other != axis))
+        count = self._expected.size
+        # The mean of few slices, or of few values in each, is too much a matter of chance.
+        sums = [each for each in sums if _FEW_VALUES <= len(each) <= count / _FEW_IN_A_SLICE]
+        shifts = (math.sqrt(np.square(each).sum() * len(each) / count / self._energy) for each in sums)
+        return np.array([abs(product) / self._energy, *shifts])
 
     def _noise_limits(
         self, least: Limits, size: Array, masks: Array, variance: Array, runs: list[Array]

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from harness.catalog.features import Route
 from harness.environments.session import open_output
 from harness.formats.errors import BrokenError
 from harness.formats.outcomes import Outcome, Reason, Reference
@@ -43,6 +44,7 @@ class Checker:
     """It takes the notes."""
     is_trial: bool
     model_flags: list[str]
+    is_old_gpu: bool = False
     _files: dict[int, dict[str, str]] = field(default_factory=dict)
     _is_noise_noted: bool = False
 
@@ -108,8 +110,10 @@ class Checker:
 
     def against(self, counterpart: Outputs, folder: Path) -> list[ShapeResult]:
         """With another stack's outputs in the place of the reference's."""
+        # That stack's builder may have used a precision which this one left out.
+        either = replace(self, cell=self.cell.replace(is_precision_unused=False))
         return [
-            self._beside(
+            either._beside(
                 feed,
                 _read_outputs(folder, self._files[feed.index]),
                 counterpart[feed.index],
@@ -195,7 +199,7 @@ class Checker:
         if feed.reference is None:
             return None
         on_gpu = not self.runtime.facts.on_cpu
-        rounding = choose_rounding(self.variant, self.prepared.route, self.model_flags, on_gpu)
+        rounding = choose_rounding(self.variant, self._route, self.model_flags, on_gpu)
         timeout = max(self.variant.case.spec.timeout, SHORTEST_REFERENCE_SECONDS)
         return Noise(self.references, feed.reference, feed.files, rounding, timeout)
 
@@ -222,7 +226,14 @@ class Checker:
         marks = by_output.get(output) or by_output.get(output.rpartition("[")[0], [])
         # A flag lets the builder narrow any layer, and not only those that asked for it.
         allowed = [mark for mark in (Mark.FP16, Mark.BF16) if mark in self.model_flags]
-        return choose_limits(self.variant, output, self.prepared.route, [*marks, *allowed], self.runtime)
+        marks, on_gpu = [*marks, *allowed], not self.runtime.facts.on_cpu
+        return choose_limits(self.variant, output, self._route, marks, on_gpu=on_gpu, is_old=self.is_old_gpu)
+
+    @property
+    def _route(self) -> Route | None:
+        """An engine that took no INT8 from its calibrator is held to the far finer noise of its floats."""
+        is_idle = self.prepared.route == "calibrator" and self.cell.is_precision_unused
+        return None if is_idle else self.prepared.route
 
     def _note_noise(self, differences: list[Difference]) -> None:
         """A pass says what it covered."""

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from harness.catalog.features import Route
-from harness.formats.runtimes import Runtime
 from harness.formats.variants import Variant
 from harness.models.description import Mark, Rounding
 
@@ -28,14 +27,18 @@ class Limits:
     """Multiplies the limits that come from the noise."""
     has_ties: bool = False
     """The output is a ranking, which this arithmetic may fairly change where two values are close."""
-    keeps_gain: bool = False
-    """Its errors go either way, so they leave the output's scale as it is. TF32 may cut off, and does not."""
+    is_unbiased: bool = False
+    """Its errors go either way, and so cancel in a sum. TF32 may cut off, and its errors do not."""
     is_rough: bool = False
     """The noise imitates this arithmetic only roughly, so a fault must be beyond the fixed limits too."""
 
 
 # Between rounding to TF32 and cutting off to it: the same model's error differs threefold by kernel.
 _TF32_UNIT = 1.5 * 2.0**-11
+# What is cut off in every layer adds up, where random errors would cancel.
+_CUTTING_OFF = 1.25
+# For BF16, and for a GPU before Ampere, whose kernels may round a sum after every product.
+_NOT_MEASURED = 2
 
 
 def _least(rtol: float, atol: float = 2.0**-126) -> Limits:
@@ -43,7 +46,9 @@ def _least(rtol: float, atol: float = 2.0**-126) -> Limits:
 
 
 FP32 = Limits("fp32", rtol=1e-3, scaled=1e-4, least=_least(1e-4))
-TF32 = Limits("tf32", rtol=3e-2, scaled=3e-2, atol=1e-6, relative_l2=1e-2, least=_least(2.5e-4))
+TF32 = Limits(
+    "tf32", rtol=3e-2, scaled=3e-2, atol=1e-6, relative_l2=1e-2, least=_least(2.5e-4), headroom=_CUTTING_OFF
+)
 FP16 = Limits("fp16", rtol=0.1, scaled=0.1, atol=1e-4, relative_l2=3e-2, least=_least(2.0**-10, 2.0**-23))
 BF16 = Limits("bf16", rtol=0.5, scaled=0.5, atol=1e-4, relative_l2=0.15, least=_least(2.0**-7))
 # The reference may share a fault in FP16 with the cell, so beyond these its own loss excuses nothing.
@@ -51,7 +56,14 @@ NARROWING = Limits("", rtol=2.0**-4, scaled=2.0**-4, atol=0, relative_l2=2.0**-6
 # A value on the edge of a step may round either way. After one layer that is rare; deeper, it spreads.
 SHALLOW_QDQ = replace(FP32, name="int8, one layer", relative_l2=1e-2, outliers=0.01)
 QDQ = Limits(
-    "int8", rtol=0.5, scaled=0.5, atol=1e-4, relative_l2=0.1, outliers=1e-4, least=FP16.least, keeps_gain=True
+    "int8",
+    rtol=0.5,
+    scaled=0.5,
+    atol=1e-4,
+    relative_l2=0.1,
+    outliers=1e-4,
+    least=FP16.least,
+    is_unbiased=True,
 )
 # The reference is FP32 here, so the whole loss from quantizing counts.
 CALIBRATED = Limits(
@@ -60,19 +72,19 @@ CALIBRATED = Limits(
 
 
 def choose_limits(
-    variant: Variant, output: str, route: Route | None, marks: Collection[Mark], runtime: Runtime
+    variant: Variant, output: str, route: Route | None, marks: Collection[Mark], *, on_gpu: bool, is_old: bool
 ) -> Limits:
-    """For an output with these marks."""
+    """For an output with these marks. `is_old` is for a GPU before Ampere."""
     if tolerance := variant.case.spec.tolerance_of(output):
         name = f"rtol {tolerance.rtol:g}, atol {tolerance.atol:g}"
         return Limits(name, rtol=tolerance.rtol, atol=tolerance.atol)
-    on_gpu = not runtime.facts.on_cpu
     limits = _default_limits(variant, route, marks, on_gpu)
     if limits is FP32 and variant.case.spec.reference not in ("onnxruntime", "onnx"):
         # Stored outputs come from an arithmetic that we do not know.
         return replace(limits, least=_least(limits.rtol, limits.atol))
     has_ties = limits is not FP32 and Mark.RANKED in marks
-    return replace(limits, has_ties=has_ties, headroom=runtime.facts.gpu_headroom if on_gpu else 1)
+    headroom = _NOT_MEASURED if on_gpu and (is_old or limits is BF16) else limits.headroom
+    return replace(limits, has_ties=has_ties, headroom=headroom)
 
 
 def _default_limits(variant: Variant, route: Route | None, marks: Collection[Mark], on_gpu: bool) -> Limits:

@@ -10,15 +10,19 @@ from onnx import TensorProto, helper
 
 from harness import api
 from harness.api.arguments import choose_variants
+from harness.catalog.gpu import Gpu
+from harness.catalog.stack import Stack
 from harness.environments.neighbours import Neighbours
-from harness.environments.session import Reply
+from harness.environments.session import Greeting, Reply
+from harness.formats.matrix import load_case
 from harness.formats.results import Cell
 from harness.formats.runtimes import Runtime
 from harness.models.child.describe import describe
 from harness.report.baseline import compare
+from harness.runner.lab import Lab
 from harness.search.metrics import choose_metric
-from harness.verdict.admission import flags_for_model
-from harness.verdict.assessor import is_unused, precisions_used
+from harness.verdict.admission import Admission, flags_for_model
+from harness.verdict.assessor import Assessor, is_unused, precisions_used
 from harness.verdict.judge import excuse_neighbours, judge
 from harness.verdict.trace import read_trace
 from harness.worker.events import Events
@@ -168,6 +172,38 @@ def test_timings_from_a_busy_gpu_are_compared_with_nothing(is_shared):
 def test_a_precision_is_called_unused_only_where_every_layer_was_seen(layers, tensors, used, lacks_fp16):
     engines = [{"layer_types": layers, "tensor_types": tensors}]
     assert (precisions_used(engines), is_unused("fp16", engines)) == (used, lacks_fp16)
+
+
+@pytest.mark.parametrize(
+    ("version", "tensor", "outcome"),
+    [("8.6.0", "FP32", "mismatch"), ("8.6.0", "Int8", "pass"), ("10.3.0", "FP32", "pass")],
+)
+def test_an_engine_that_took_no_int8_from_its_calibrator_is_judged_as_fp32(
+    settings, tmp_path, version, tensor, outcome
+):
+    """As BERT on 8.6.0, all of which is compiled. The worker's reply is made up, with an error of 1%."""
+    case = models.write_case(tmp_path / "case", models.healthy(), precision="int8", shapes=[{"x": "1x4x8x8"}])
+    (variant,) = load_case(case).variants()
+    greeting, gpu = Greeting("tensorrt", {"tensorrt": version}, {}, ""), Gpu("", "H100", "9.0", "580")
+    with Lab(settings) as lab:
+        prepared = lab.preparer.prepare(variant, "calibrator")
+        np.save(tmp_path / "y.npy", np.load(prepared.feeds[0].expected.outputs["y"]) * np.float32(1.01))
+        events = [
+            {"event": "built"},
+            {"event": "stage", "stage": "infer", "shape": 0, "time": 0},
+            {"event": "inferred", "shape": 0, "outputs": {"y": "y.npy"}, "samples_ms": [1]},
+            {"event": "inspected", "layer_types": ["Myelin"], "tensor_types": [tensor]},
+            {"event": "end"},
+        ]
+        admission = Admission(records.cell(), variant, Stack(), greeting, [gpu])
+        reply = Reply(events, "", None, None, 0, 0, {})
+        cell = (assessor := Assessor(admission, lab.preparer.references, False)).assess(
+            prepared, reply, tmp_path
+        )
+        # Another version's engine may well have INT8.
+        (beside,) = assessor.against({0: {"y": np.load(tmp_path / "y.npy") * np.float32(1.01)}}, tmp_path)
+    assert beside.outcome == "pass"
+    assert (cell.outcome, cell.is_precision_unused) == (outcome, outcome == "mismatch")
 
 
 def test_a_bisect_does_not_list_the_releases_that_cannot_run(cli):

@@ -1,5 +1,7 @@
 """Limits that are measured from the model. Faults are planted in stored outputs, so the runtime is real."""
 
+from pathlib import Path
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -7,8 +9,8 @@ import pytest
 from harness import api
 from harness.formats.errors import InputError
 from harness.formats.matrix import load_case
-from harness.formats.runtimes import Runtime
 from harness.models.child import noise
+from harness.models.description import Mark
 from harness.models.noise import Noise
 from harness.models.reference import References
 from harness.verdict.comparison import compare_outputs, loss_from_narrowing
@@ -248,28 +250,54 @@ def test_one_quantized_layer_may_not_be_a_step_off_in_many_values(run):
     assert cell.shapes[0].differences[0].max_abs == pytest.approx(0.05, rel=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("runtime", "times", "sort"),
-    [
-        ("tensorrt", 3.5, None),
-        ("trtexec", 3.5, None),
-        ("tensorrt", 12, "values"),
-        ("tensorrt-rtx", 2.2, None),
-        ("tensorrt-rtx", 7, "values"),
-    ],
-)
-def test_a_gpu_has_more_headroom_than_a_cpu(tmp_path, runtime, times, sort):
+@pytest.fixture
+def judge(tmp_path):
+    """Holds X with this error against a noise of 0.01 in each value."""
     chance = np.random.RandomState(1)
 
     def sample(runs, gain):
         np.save(path := tmp_path / f"{runs}.npy", chance.normal(0, 0.01 * gain, (runs, *X.shape)))
         return {"y": path}
 
-    def judge(runtime):
-        limits = choose_limits(variant, "y", None, [], Runtime(runtime))
-        return compare_outputs({"y": actual}, {"y": X}, lambda _: limits, sample)[0]
+    def judge(error, marks=(), is_old=False):
+        (variant,) = load_case(models.write_case(tmp_path / "case", models.parse(PAIR))).variants()
+        limits = choose_limits(variant, "y", None, marks, on_gpu=True, is_old=is_old)
+        (found,) = compare_outputs({"y": X + error}, {"y": X}, lambda _: limits, sample)
+        return "mismatch" if found.sort else "ran" if found.is_undecided else "pass"
 
-    (variant,) = load_case(models.write_case(tmp_path / "case", models.parse(PAIR))).variants()
-    actual = X + chance.normal(0, 0.01 * times, X.shape)
-    assert (judge(runtime).sort, judge(runtime).is_undecided) == (sort, False)
-    assert judge("onnxruntime").message
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("times", "keys", "outcome"),
+    [
+        (2.2, {}, "pass"),
+        (7, {}, "mismatch"),
+        (2.2, {"marks": [Mark.FP16]}, "ran"),
+        (3.5, {"marks": [Mark.BF16]}, "pass"),
+        (3.5, {"is_old": True}, "pass"),
+        (12, {"is_old": True}, "mismatch"),
+    ],
+)
+def test_tf32_has_headroom_and_what_was_not_measured_has_more(judge, times, keys, outcome):
+    assert judge(np.random.RandomState(2).normal(0, 0.01 * times, X.shape), **keys) == outcome
+
+
+@pytest.mark.parametrize(
+    ("shape", "outcome"), [((32, 64), "pass"), ((64,), "mismatch"), ((32, 1), "mismatch")]
+)
+def test_a_quantized_outputs_error_may_not_be_alike_all_along_its_slices(judge, shape, outcome):
+    assert judge(np.random.RandomState(2).choice([-0.016, 0.016], shape), marks=[Mark.INT8]) == outcome
+
+
+@pytest.mark.parametrize(("group", "is_noisy"), [(1, True), (2, True), (4, False)])
+def test_a_depthwise_convolution_gets_no_noise_of_tf32(tmp_path, monkeypatch, group, is_noisy):
+    graph = f"g (float[1,4,8,8] x) => (float[1,4,6,6] y) {{ y = Conv<group={group}>(x, w) }}"
+    model, x = models.parse(graph, w=models.normal(4, 4 // group, 3, 3)), X[:4].reshape(1, 4, 8, 8)
+    monkeypatch.chdir(tmp_path)
+    Path("model.onnx").write_bytes(model.SerializeToString())
+    np.save("x.npy", x)
+    np.save("y.npy", infer(model, x))
+    rounding = {"value": 2.0**-22, "operand": 2.0**-11}
+    files = noise.measure("model.onnx", {"x": "x.npy"}, {"y": "y.npy"}, rounding, 3, 1, ".")
+    assert (np.load(files["y"]).std() > 1e-4) == is_noisy

@@ -121,15 +121,17 @@ class Dither:
         if not unit:
             self._nodes.append(node)
             return
+        # Such a convolution is no product of matrices, so no tensor core takes it in TF32.
+        operand = 0 if _is_depthwise(node, constants) and not how.is_calibrated else how.operand
         for index, name in self._operands(node):
-            own = max(unit, how.operand) if is_sum else unit
+            own = max(unit, operand) if is_sum else unit
             if name in constants:
                 shape = _one_channel(node, index, constants[name]) if is_sum else None
                 node.input[index] = self._weight(name, constants[name], own, shape, unit == _FP16_UNIT)
             elif is_sum and how.is_calibrated:
                 node.input[index] = self._quantized(name)
             elif is_sum:
-                node.input[index] = self._scaled(name, math.hypot(how.operand, summing))
+                node.input[index] = self._scaled(name, math.hypot(operand, summing))
             else:
                 node.input[index] = self._scaled(name, summing)
         self._nodes.append(node)
@@ -218,6 +220,12 @@ def _products(node: onnx.NodeProto, constants: dict[str, TensorProto]) -> int:
     weights = constants.get(node.input[1]) if node.op_type in _SUMS_OF_PRODUCTS else None
     shape = weights and _one_channel(node, 1, weights)
     return math.prod(shape) if shape else _USUAL_PRODUCTS
+
+
+def _is_depthwise(node: onnx.NodeProto, constants: dict[str, TensorProto]) -> bool:
+    weights = constants.get(node.input[1]) if node.op_type == "Conv" else None
+    is_grouped = any(each.name == "group" and each.i > 1 for each in node.attribute)
+    return is_grouped and weights is not None and weights.dims[1] == 1
 
 
 def _one_channel(node: onnx.NodeProto, index: int, weights: TensorProto) -> list[int] | None:
