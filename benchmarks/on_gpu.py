@@ -1,6 +1,6 @@
-"""On a GPU: whether forking cells changes any outcome or latency, and how far healthy outputs are off.
+"""On a GPU: whether --no-fork changes any outcome or latency, and how far healthy outputs are off.
 
-python benchmarks/on_gpu.py tensorrt-rtx=1.4 tensorrt-rtx=1.6 [--wheels DIR]
+python benchmarks/on_gpu.py tensorrt-rtx=1.4 tensorrt-rtx=1.6 [--wheels DIR] [--cases CASE...]
 """
 
 import argparse
@@ -33,6 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("environments", nargs="+")
     parser.add_argument("--wheels", type=Path, help="install from this folder, offline")
+    parser.add_argument("--cases", nargs="+", help="in place of the forum cases and a perceptron")
     arguments = parser.parse_args()
 
     def run(fork: bool) -> api.Results:
@@ -40,21 +41,21 @@ def main() -> None:
             settings = api.Settings(
                 out=out, fork=fork, wheels=arguments.wheels, offline=bool(arguments.wheels)
             )
-            cases = [*CASES, write_perceptron(Path(case))]
+            cases = arguments.cases or [*CASES, write_perceptron(Path(case))]
             return api.run(cases, environments=arguments.environments, settings=settings).results
 
     forked, fresh = run(fork=True), run(fork=False)
     pairs = list(zip(forked.cells, fresh.cells, strict=True))
-    changed = sum((one.outcome, one.signature) != (other.outcome, other.signature) for one, other in pairs)
+    changed = [(a, b) for a, b in pairs if (a.outcome, a.signature) != (b.outcome, b.signature)]
+    for one, other in changed:
+        print(one.case, one.variant, one.outcome, one.signature, "but fresh", other.outcome, other.signature)
     ratios = sorted(
         a.latency_ms / b.latency_ms
         for one, other in pairs
-        for a, b in zip(one.shapes, other.shapes, strict=True)
+        for a, b in zip(one.shapes, other.shapes, strict=False)
         if a.latency_ms and b.latency_ms
     )
-    print(
-        f"{len(pairs)} cells on {forked.cells[-1].gpu}; forking changed the outcome or signature of {changed}"
-    )
+    print(f"{len(pairs)} cells on {forked.cells[-1].gpu}; {len(changed)} changed their outcome or signature")
     print(
         f"latency, forked over fresh, at {len(ratios)} shapes: median {statistics.median(ratios):.3f},"
         f" from {ratios[0]:.3f} to {ratios[-1]:.3f}"
