@@ -27,6 +27,8 @@ MOST_WRITTEN_BYTES = 256 << 30
 _START_SECONDS = 300
 # The worker keeps the deadline itself. This much later, we take the worker to be lost.
 _GRACE_SECONDS = 60
+# Enough to start a container that was just created. Only one that has started ends with us.
+_LAST_START_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -219,17 +221,15 @@ class SessionPool:
         self._most_idle = most_idle
         self._idle: list[tuple[Hashable, Session]] = []
         self._open: set[Session] = set()
-        self._lock = threading.Lock()
+        self._starting = 0
+        self._lock = threading.Condition()
         self._is_closed = False
 
     @contextlib.contextmanager
     def borrow(self, key: Hashable, start: Callable[[], Session]) -> Iterator[Session]:
-        session = self._take(key) or start()
-        with self._lock:
-            self._open.add(session)
+        session = self._take(key) or self._start(start)
         try:
-            if self._is_closed:
-                raise BrokenError("the run has stopped")
+            self._refuse_if_closed()
             yield session
         finally:
             self._give_back(key, session)
@@ -238,8 +238,27 @@ class SessionPool:
         """Ends every worker, busy or not."""
         with self._lock:
             self._is_closed = True
+            self._lock.wait_for(lambda: not self._starting, _LAST_START_SECONDS)
             closing = [in_background(session.close) for session in self._open]
         futures.wait(closing)
+
+    def _refuse_if_closed(self) -> None:
+        if self._is_closed:
+            raise BrokenError("the run has stopped")
+
+    def _start(self, start: Callable[[], Session]) -> Session:
+        with self._lock:
+            self._refuse_if_closed()
+            self._starting += 1
+        try:
+            session = start()
+            with self._lock:
+                self._open.add(session)
+            return session
+        finally:
+            with self._lock:
+                self._starting -= 1
+                self._lock.notify_all()
 
     def _take(self, key: Hashable) -> Session | None:
         with self._lock:

@@ -129,7 +129,7 @@ class Search:
         """Whether the fault is there with these marks. None if the build did not tell."""
         self.looks += 1
         first = self.first
-        if not (found := self.look([*marks, first, self.outputs[0]])):
+        if first not in (found := self.look([*marks, first, self.outputs[0]])):
             return None
         self.refused.update(set(marks) - found.keys())
         wrong = {name for name, each in found.items() if each.sort}

@@ -1,5 +1,6 @@
 """Calls a function in a child process, with a deadline, and keeps what it made."""
 
+import copy
 import json
 import os
 import re
@@ -76,6 +77,12 @@ class ChildProcess:
     def remember(self, function: str, key: object, make: Callable[[Path], Any]) -> tuple[Any, Path]:
         """As `Staging.remember`, for as long as the function and its libraries stay the same."""
         return self._staging.remember(function.partition(":")[2], (key, _tools()), make)
+
+    def pinned(self) -> "ChildProcess":
+        """The same processes. What they make goes where it would now, whatever block ends or begins."""
+        pinned = copy.copy(self)
+        pinned._staging = copy.copy(self._staging)
+        return pinned
 
     def close(self) -> None:
         self._pool.close()

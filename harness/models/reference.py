@@ -38,6 +38,10 @@ class References:
     _lost: dict[str, Expected] = field(default_factory=dict)
     """Crashes and hangs, which one command need not wait for twice."""
 
+    def for_background(self) -> "References":
+        """For work that may outlast a scratch block. It then fails, and no cell hears of that."""
+        return References(self.child.pinned())
+
     def compute(self, evaluator: str, model: Path, inputs: dict[str, Path], timeout: float) -> Expected:
         """`evaluator` is onnxruntime, onnx, or the path of a staged .npz."""
         values: dict[str, Any] = {"evaluator": evaluator, "model": model, "inputs": inputs}

@@ -77,13 +77,14 @@ class Executor:
             timings = self._timings.file_for(task, gpu)
             job = write_job(task, prepared, worker.share, admission, built.engine if built else None, timings)
             assessor = Assessor(admission, self._preparer.references, task.is_trial)
-            if not task.is_builder:
-                assessor.anticipate(prepared)
-            with self._workers.run(worker, job, task, gpu) as (reply, folder, neighbours, earlier_cells):
-                attempt.log = reply.log
+            with (
+                contextlib.nullcontext() if task.is_builder else assessor.anticipating(prepared),
+                self._workers.run(worker, job, task, gpu) as (reply, folder, neighbours, earlier_cells),
+            ):
+                # First, as outputs that cannot be judged may be the doing of those cells too.
+                attempt.log, admission.cell.earlier_cells = reply.log, earlier_cells
 
                 cell = judge.excuse_neighbours(assessor.assess(prepared, reply, folder), neighbours)
-                cell.earlier_cells = earlier_cells
                 cell.has_borrowed_timings = bool(timings and job.get("timings") and timings.stat().st_size)
                 attempt.cell, attempt.route = cell, prepared.route
                 self._keep_files(task, assessor, folder, attempt)

@@ -44,7 +44,8 @@ class Workers:
     def start_process(self, worker: Session, task: Task, gpu: Gpu | None) -> None:
         """Where that takes long, and the task may run in a kept process."""
         if self._keeps(worker, task):
-            with self._holding(gpu, worker, may_follow=False, is_one_process=True):
+            # It may come before the run's clock starts, so it is not among `gpu_seconds`.
+            with self._turn(gpu, worker, may_follow=False) if gpu else contextlib.nullcontext():
                 worker.start_process(on_gpu=bool(gpu))
 
     @contextlib.contextmanager
@@ -71,6 +72,9 @@ class Workers:
         has_engine = task.variant.case.spec.engine or task.builder or options.version_compatible
         return is_worth_it and task.pace is not Pace.FRESH and not (options.plugins or has_engine)
 
+    def _turn(self, gpu: Gpu, worker: Session, may_follow: bool) -> contextlib.AbstractContextManager[None]:
+        return self._tenancies.setdefault(gpu, Tenancy(gpu)).turn(worker, may_follow=may_follow)
+
     @contextlib.contextmanager
     def _holding(
         self, gpu: Gpu | None, worker: Session, may_follow: bool, *, is_one_process: bool
@@ -81,7 +85,7 @@ class Workers:
             yield Neighbours()
             return
         with (
-            self._tenancies.setdefault(gpu, Tenancy(gpu)).turn(worker, may_follow=may_follow),
+            self._turn(gpu, worker, may_follow=may_follow),
             watching(gpu, is_one_process=is_one_process, is_kept=lambda: worker.has_process) as others,
         ):
             started = time.monotonic()

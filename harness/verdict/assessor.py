@@ -1,7 +1,11 @@
 """After the job: fills in a cell from what its worker said."""
 
+import contextlib
 import re
+import threading
 import time
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +31,8 @@ from harness.verdict.trace import Trace, printed_failure, read_trace
 
 _INSPECTOR = data_of(__file__)
 _SPELLINGS, _COMPILED, _UNKNOWN = (_INSPECTOR[key] for key in ("precisions", "compiled", "unknown"))
+# Cells that fail at once must not fill every child process with noise that nobody will ask for.
+_ONE_AHEAD = threading.Lock()
 
 
 class Assessor:
@@ -35,14 +41,28 @@ class Assessor:
         self.cell, self._variant, self._runtime = admission.cell, admission.variant, admission.runtime
         self._checker: Checker | None = None
 
-    def anticipate(self, prepared: Prepared) -> None:
-        """A builder that times kernels on the GPU leaves the CPU idle, so the noise is measured meanwhile."""
-        runtime, is_inferred = (
-            self._runtime,
-            self._admission.has_gpu and not self._admission.why_only_built(prepared),
-        )
+    @contextlib.contextmanager
+    def anticipating(self, prepared: Prepared) -> Iterator[None]:
+        """A builder that times kernels on the GPU leaves the CPU idle, so the noise is measured meanwhile.
+
+        A cell that fails early does not wait for it, and no more is begun once the block has ended.
+        """
+        admission, runtime, is_over = self._admission, self._runtime, threading.Event()
+
+        def measure(checker: Checker) -> None:
+            for feed in prepared.feeds:
+                with _ONE_AHEAD:
+                    if not is_over.is_set():
+                        checker.measure_noise(feed)
+
+        is_inferred = admission.has_gpu and not admission.why_only_built(prepared)
         if runtime and runtime.facts.is_slow_to_start and is_inferred:
-            in_background(self._new_checker(prepared, runtime).measure_noise)
+            checker = self._new_checker(prepared, runtime)
+            in_background(measure, replace(checker, references=self._references.for_background()))
+        try:
+            yield
+        finally:
+            is_over.set()
 
     def assess(self, prepared: Prepared, reply: Reply, folder: Path) -> Cell:
         cell, variant, required = self.cell, self._variant, self._admission.stack.required
@@ -122,9 +142,9 @@ class Assessor:
         is_in_sight = (
             prepared.route == "calibrator" and Feature.CALIBRATES_IN_SIGHT in self._admission.features
         )
-        cell.is_precision_unused = asked != "fp32" and is_unused(
-            asked, trace.engines, is_in_sight=is_in_sight
-        )
+        # The inspector may fail on the very engine that has it.
+        may_tell = asked != "fp32" and len(trace.engines) >= len(prepared.builds)
+        cell.is_precision_unused = may_tell and is_unused(asked, trace.engines, is_in_sight=is_in_sight)
         if cell.is_precision_unused:
             used = join_words([name.upper() for name in cell.precisions])
             cell.notes.append(

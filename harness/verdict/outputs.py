@@ -93,17 +93,13 @@ class Checker:
         differences = [d.replace(message=f"{when}, {d.message}") if d.sort else d for d in later.differences]
         return later.replace(unsteady=occasion, message=f"{when}, {later.message}", differences=differences)
 
-    def measure_noise(self) -> None:
-        """Takes the first step of each comparison ahead of it. The cache keeps the result."""
+    def measure_noise(self, feed: Feed) -> None:
+        """Takes the first step of its comparison ahead of that. The cache keeps the result."""
         from harness.verdict.comparison import FEW_RUNS
 
-        for feed in self.prepared.feeds:
-            noise, is_needed = (
-                self._noise(feed),
-                any(self._limits(name).least for name in feed.expected.outputs),
-            )
-            if noise and is_needed and not self._glance(feed, noise):
-                noise.sample(FEW_RUNS)
+        noise, is_needed = self._noise(feed), any(self._limits(name).least for name in feed.expected.outputs)
+        if noise and is_needed and not self._glance(feed, noise):
+            noise.sample(FEW_RUNS)
 
     def outputs(self, folder: Path) -> Outputs:
         return {index: _read_outputs(folder, files) for index, files in self._files.items()}

@@ -57,6 +57,20 @@ def test_a_mark_that_breaks_the_build_is_not_taken_for_a_fusion():
     assert (found.span, found.hiding) == ([49, 50], set())
 
 
+def test_a_wrong_tensor_that_a_later_build_loses_has_not_been_cured():
+    shown = {"19": Difference(output="19", sort="values")}
+
+    def look(marks):
+        kept = [name for name in marks if name == "19" or name not in shown]
+        found = {name: Difference(output=name, sort="values" if int(name) >= 9 else None) for name in kept}
+        shown.update(found)
+        return found
+
+    found = Search(chain(20), dict.fromkeys(map(str, range(20)), 8 << 20), look, dict(shown))
+    assert found.run()
+    assert (9 in found.span, found.hiding) == (True, set())
+
+
 def test_a_fault_that_does_not_come_again_names_nothing():
     assert search(100, 50, 50, is_steady=False) is None
     assert search(2, 0, 1, is_steady=False) is None

@@ -175,11 +175,16 @@ def test_a_precision_is_called_unused_only_where_every_layer_was_seen(layers, te
 
 
 @pytest.mark.parametrize(
-    ("version", "tensor", "outcome"),
-    [("8.6.0", "FP32", "mismatch"), ("8.6.0", "Int8", "pass"), ("10.3.0", "FP32", "pass")],
+    ("version", "tensor", "unseen_engines", "outcome"),
+    [
+        ("8.6.0", "FP32", 0, "mismatch"),
+        ("8.6.0", "FP32", 1, "pass"),
+        ("8.6.0", "Int8", 0, "pass"),
+        ("10.3.0", "FP32", 0, "pass"),
+    ],
 )
 def test_an_engine_that_took_no_int8_from_its_calibrator_is_judged_as_fp32(
-    settings, tmp_path, version, tensor, outcome
+    settings, tmp_path, version, tensor, unseen_engines, outcome
 ):
     """As BERT on 8.6.0, all of which is compiled. The worker's reply is made up, with an error of 1%."""
     case = models.write_case(tmp_path / "case", models.healthy(), precision="int8", shapes=[{"x": "1x4x8x8"}])
@@ -187,6 +192,8 @@ def test_an_engine_that_took_no_int8_from_its_calibrator_is_judged_as_fp32(
     greeting, gpu = Greeting("tensorrt", {"tensorrt": version}, {}, ""), Gpu("", "H100", "9.0", "580")
     with Lab(settings) as lab:
         prepared = lab.preparer.prepare(variant, "calibrator")
+        unseen = [replace(prepared.builds[0], feeds=[])] * unseen_engines
+        prepared = replace(prepared, builds=prepared.builds + unseen)
         np.save(tmp_path / "y.npy", np.load(prepared.feeds[0].expected.outputs["y"]) * np.float32(1.01))
         events = [
             {"event": "built"},

@@ -2,17 +2,23 @@
 
 import subprocess
 import sys
+import threading
+import time
 import uuid
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from harness import api
 from harness.catalog.gpu import Gpu
 from harness.environments.gpu_lock import Tenancy, is_awaited
+from harness.environments.session import SessionPool
 from harness.formats.environment import parse_environment
+from harness.formats.errors import BrokenError
 from harness.formats.matrix import load_case
 from harness.formats.runtimes import RUNTIMES
+from harness.formats.threads import in_background
 from harness.runner.lab import Lab
 from tests import models
 from tests.environments.test_gpus import TAKE
@@ -140,12 +146,50 @@ def test_a_worker_that_is_lost_after_other_cells_costs_no_result(spoiled):
     assert summary(spoiled("own == 2 and not os.kill(os.getppid(), 9)")) == [("pass", 0), ("pass", 0)]
 
 
+def test_outputs_that_an_earlier_cell_made_unreadable_cost_no_result(spoiled):
+    cells = spoiled("own == 2 and setattr(__import__('numpy'), 'save', lambda *_, **__: None)")
+    assert summary(cells) == [("pass", 0), ("pass", 0)]
+
+
 def test_trials_share_a_process_and_a_probe_never_does(settings, tmp_path):
     (variant,) = load_case(models.write_case(tmp_path / "case", models.healthy())).variants()
     here = parse_environment(HOST)
     with Lab(settings) as lab:
         steps = [lab.trial, lab.trial, lab.probe, lab.trial]
         assert [step(variant, here).earlier_cells for step in steps] == [0, 1, 0, 0]
+
+
+def test_closing_ends_a_worker_that_is_starting_and_starts_no_other(monkeypatch):
+    monkeypatch.setattr("harness.environments.session._LAST_START_SECONDS", 50)
+    pool, worker, is_starting = SessionPool(1), Mock(), threading.Event()
+
+    def start():
+        is_starting.set()
+        while not pool._is_closed:
+            time.sleep(0.01)
+        return worker
+
+    def borrow(start):
+        with pool.borrow("key", start):
+            pass
+
+    borrowing = in_background(borrow, start)
+    is_starting.wait()
+    pool.close()
+    assert worker.close.called
+    assert isinstance(borrowing.exception(), BrokenError)
+    with pytest.raises(BrokenError, match="stopped"):
+        borrow(lambda: pytest.fail("it was started"))
+
+
+def test_a_start_ahead_of_the_run_is_not_in_its_share_of_the_gpu(settings, tmp_path):
+    (variant,) = load_case(models.write_case(tmp_path / "case", models.healthy())).variants()
+    with Lab(settings) as lab:
+        task = lab.planner.plan(variant, parse_environment(HOST)).in_a_run(1)
+        lab.executor.warm_up(task := replace(task, gpus=(Gpu(f"test-{uuid.uuid4()}", "", "", ""),)))
+        assert lab.executor.gpu_seconds == 0
+        assert lab.executor.run(task, task.gpus[0]).cell.outcome == "pass"
+        assert lab.executor.gpu_seconds > 0
 
 
 class Worker:
