@@ -35,8 +35,9 @@ UNSEEN = (
 )
 """These models were first judged once the method was fixed."""
 REAL_FAULTS = {
-    ("tensorrt-rtx-1.6", "magika", "fp16"): "a sum overflows, and every file gets the same scores",
-    ("tensorrt-rtx-1.6", "page_orientation", "fp16"): "the second row of the batch ignores its input",
+    "magika/*/tensorrt-rtx-1.6/fp16": "a sum overflows, and every file gets the same scores",
+    "page_orientation/*/tensorrt-rtx-1.6/fp16": "the second row of the batch ignores its input",
+    "speech_rater/real/tensorrt-rtx-1.6/fp16": "no value of its output is finite",
 }
 """Their outputs are not healthy, so they set no healthy error and take no planted faults."""
 LEAST_EFFECT = 5
@@ -130,12 +131,15 @@ def judge(lab: Lab, records: list[Record], folder: Path, options: argparse.Names
     def trial(environment: str, *facts: Any) -> Trial:
         return Trial(some.model, some.data, environment, some.precision, *facts)
 
+    def has_real_fault(environment: str) -> bool:
+        return any(map(Path(some.model, some.data, environment, some.precision).match, REAL_FAULTS))
+
     def healthy(checker: Checker, environment: str, outputs: dict[str, faults.Arrays]) -> Iterator[Trial]:
         started, (first, *later) = processor_seconds(), check(checker, feed, outputs)
         seconds, error = processor_seconds() - started, distance(outputs["first"], expected, expected)
         said = [first.outcome, f"{error:.2g}", *{each.message for each in (first, *later)}]
         print(some.model, some.data, environment, some.precision, *said, flush=True)
-        is_faulty = (environment, some.model, some.precision) in REAL_FAULTS
+        is_faulty = has_real_fault(environment)
         yield trial(
             environment, "real" if is_faulty else "healthy", first.outcome, error * (not is_faulty), seconds
         )
@@ -150,7 +154,7 @@ def judge(lab: Lab, records: list[Record], folder: Path, options: argparse.Names
         yield from healthy(checker, record.environment, outputs)
     if options.openvino:
         yield from healthy(checker, PEER, {"first": run_peer(prepared.builds[0].model.path, arrays)})
-    if (record.environment, record.model, record.precision) in REAL_FAULTS:
+    if has_real_fault(record.environment):
         return
     # In the last release alone: the others would count each fault again.
     first, changes = outputs["first"], faults.in_model(feed.reference.path, arrays)
