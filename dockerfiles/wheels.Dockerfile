@@ -1,7 +1,10 @@
-# Puts wheels into any image that has Python. The harness installs them into ./site on the host, so
+# Puts wheels into any image that has Python. The harness installs them on the host, so
 # this build needs no network, and the credentials of a package index never reach an image.
 ARG BASE
 FROM ${BASE}
+
+# First and apart, so that images with the same CUDA libraries share these gigabytes.
+COPY nvidia /opt/harness/site/nvidia
 
 # The folders of NVIDIA's library wheels, which must win over any copy in the base.
 ARG LIBRARIES

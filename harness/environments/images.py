@@ -105,8 +105,10 @@ class Images:
             overrides = dockerfile.with_name("overrides.txt")
             overrides.write_text("".join(f"{name}; sys_platform == 'never'\n" for name in wheels.left_out))
             self.installer.install(wheels, [*target, f"--overrides={overrides.as_uri()}"])
-            make_readable(site)
             folders = [f"{_SITE}/{path.relative_to(site)}" for path in sorted(site.glob("nvidia/*/lib"))]
+            (site / "nvidia").mkdir(exist_ok=True)
+            make_readable(site)
+            (site / "nvidia").rename(dockerfile.with_name("nvidia"))
             args = {"BASE": base, "LIBRARIES": ":".join(folders or [_SITE])}
             return self.engine.build(dockerfile, args, tag)
 

@@ -212,3 +212,18 @@ def test_a_dependency_can_be_left_to_the_image(carried, base_image):
         session = lab.provider.provide(Stack(Image(base_image), wheels)).start("command", None)
         session.close()
     assert {"widget", "gadget"} & session.greeting.packages.keys() == {"widget"}
+
+
+def test_releases_with_the_same_cuda_libraries_share_their_layer(
+    tmp_path, carried, base_image, docker_client
+):
+    write_wheel(carried.wheels, "blas", "1.0", {"nvidia/blas/lib/libblas.so": "code"})
+    case = models.script_case(tmp_path / "case", "open('/opt/harness/site/nvidia/blas/lib/libblas.so')")
+    for version in ("1.0", "2.0"):
+        write_wheel(carried.wheels, "solver", version, {"solver.py": f"{version}"}, requires=["blas"])
+        assert probe(case, f"solver={version}", carried).outcome == "pass"
+    images = [each for each in docker_client.images.list() if any(":solver-" in tag for tag in each.tags)]
+    old, new, base = (
+        set(each.attrs["RootFS"]["Layers"]) for each in (*images, docker_client.images.get(base_image))
+    )
+    assert len(old & new - base) == 1
