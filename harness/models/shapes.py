@@ -225,7 +225,8 @@ class Outliner:
                 named = [d for each in self._inputs for d in each.dims or [] if d and isinstance(d, str)]
                 choices = dict.fromkeys([*inputs, *(named if key[0] == "shapes" else [])])
                 place = ["profiles" if spec.profiles else "profile", name] if key[0] == "profile" else key
-                raise error(place, f"the model has no input '{name}'", suggest(name, choices))
+                what = "input or dynamic dimension" if key[0] == "shapes" else "input"
+                raise error(place, f"the model has no {what} '{name}'", suggest(name, choices))
             tensor, limits = inputs[name], spec.profile.get(name)
             if key == ["inputs"] and tensor.is_dynamic and limits and not limits.covers(dims):
                 raise error(key, f"{name} is {format_dims(dims)}, outside the profile", "Widen it.")

@@ -39,8 +39,8 @@ _ROUTES = {
 }
 _PARTS = {"route": "the way the precision is applied", "gpu": "the GPU", "runtime": "the runtime"}
 _PATH = re.compile(r"(?<![\w/.])/(?:[\w.+-]+/)+((?:[\w+-]|\.\w)*)")
-# PyTorch names a node like a path: /encoder/norm/Pow_1.
-_NODE = re.compile(r"/(?!(?:home|Users|root|data|mnt|media|opt|srv|tmp|usr|var|work\w*)/).*/[A-Z][a-z]\w*")
+# PyTorch names a node like a path, after its operator: /encoder/norm/Pow_1, /act/PRelu, /rnn/LSTM.
+_NODE = re.compile(r"/(?!(?:home|Users|root|data|mnt|media|opt|srv|tmp|usr|var|work\w*)/).*/[A-Z]\w*")
 # An underscore inside a word is no emphasis, and escaping it would spoil CUDNN_STATUS_BAD_PARAM.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
@@ -223,6 +223,7 @@ _BASE.filters.update(
     milliseconds=_milliseconds,
     moved=_moved,
     name=name_of,
+    one_line=one_line,
     part=_part,
     place=stacks.place_name,
     ratio=format_ratio,

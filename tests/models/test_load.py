@@ -89,6 +89,7 @@ def test_external_data_outside_the_folder(case, refusal, tmp_path, location):
             {"profile": {"image": {"min": 1, "opt": 1, "max": 1}}},
             "case.yaml:3: profile.image: the model has no",
         ),
+        ({"shapes": [{"sequence": 128}]}, "no input or dynamic dimension 'sequence'"),
         ({"shapes": [{"x": "1x3x8x8"}]}, "does not fit the model's x, nx4x8x8"),
     ],
 )

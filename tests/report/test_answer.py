@@ -11,12 +11,12 @@ from harness.environments.doctor import Check
 from harness.formats.environment import Environment, parse_environment
 from harness.formats.errors import CombinationError, SkipError
 from harness.formats.matrix import load_case
-from harness.formats.results import Answer
+from harness.formats.results import Answer, LayerCost
 from harness.formats.settings import Settings
 from harness.report.answer import tell
 from harness.report.remedies import python_lines
 from harness.report.summary import summarise
-from harness.report.wording import brief, word_answer
+from harness.report.wording import BY_FOLDER, brief, word_answer
 from harness.search.axis import Axis
 from harness.search.bisect import bisect_fault
 from harness.search.components import find_components
@@ -194,6 +194,22 @@ def test_a_path_is_cut_to_its_file_and_a_node_keeps_its_name():
     assert (
         brief("in /src/core/a.cpp:3, /rms/Pow_1 of /home/ann/Models.") == "in a.cpp:3, /rms/Pow_1 of Models"
     )
+
+
+@pytest.mark.parametrize("node", ["/prelu1/PRelu", "/rnn/LSTM_1", "/conv/QLinearConv"])
+def test_a_node_keeps_its_name_whatever_its_operator(node):
+    assert brief(f"no kernel for {node}.") == f"no kernel for {node}"
+
+
+def test_a_slow_layer_is_never_taken_for_a_path():
+    macro = BY_FOLDER["answers"].get_template("answers/slow_layers.txt").module.slow_layers
+    assert "/data/conv1/bn (8 ms" in macro([LayerCost(layers=["/data/conv1/bn"], fast_ms=1, slow_ms=8)])
+
+
+def test_a_bisect_that_cannot_run_here_says_how_to_find_what_can(variants):
+    axis = Axis("onnxruntime", Environment(()), ["1.0", "2.0", "3.0"], 1)
+    finding = tell(bisect_fault(Scripted(lambda _: "s"), variants, axis))
+    assert finding.advice.endswith("or name one that `harness versions onnxruntime` says can run here.")
 
 
 def test_long_text_is_cut_at_a_word():
