@@ -21,7 +21,7 @@ PAIRS = "KEY=VALUE,..."
 CASE = Argument(help="A case folder, an .onnx file, a script or a shipped case.")
 TEXT = Argument(help="A text file, or - for standard input.")
 VARIANT = option("--variant", PAIRS, "Which variant, such as precision=fp16.")
-CHANGES = option("--set", "KEY=VALUE", "Override the precision or an option.")
+CHANGES = option("--set", "KEY=VALUE", "Override the precision or an option. Repeatable.")
 INPUTS = option("--inputs", "FILE", "A set of data: a file, a folder, or NAME:FILE,... Repeatable.")
 SHAPES = option("--shapes", "NAME:DIMS,...", "As in trtexec, or by a dimension's name. Repeatable.")
 FRESH = switch("--fresh", "Run every cell, even if it is stored.")
@@ -51,7 +51,7 @@ def run(
     shard: str | None = option("--shard", "K/N", "Run the Kth of N parts of the cells."),
     failed: bool = switch("--failed", "Only cells that failed, broke or did not finish."),
     dry_run: bool = switch("--dry-run", "Show the plan, the skips and the downloads."),
-    resume: bool = switch("--resume", "Continue an interrupted run."),
+    resume: bool = switch("--resume", "Only cells with no current result, as after Ctrl-C."),
     repeat: int = option("--repeat", "N", "Run each cell N times, to find flaky ones.", 1),
     baseline: Path | None = option("--baseline", "FILE", "An earlier results.json to compare with."),
     bisect_new: bool = switch("--bisect-new", "Bisect each failure that is new."),
@@ -105,7 +105,9 @@ def compare(
     cases: list[str] = Argument(help="Case folders, .onnx files, scripts or shipped cases."),
     old: str = option("--old", PAIRS, "The stack that you have.", ...),
     new: str = option("--new", PAIRS, "The stack that you want.", ...),
-    only: list[str] | None = option("--only --variant", PAIRS, "Keep variants such as precision=fp16."),
+    only: list[str] | None = option(
+        "--only --variant", PAIRS, "Keep variants such as precision=fp16. Repeatable."
+    ),
     changes: list[str] | None = CHANGES,
     inputs: list[str] | None = INPUTS,
     shapes: list[str] | None = SHAPES,
@@ -124,7 +126,7 @@ def bisect(
     shared: Shared,
     case: str = CASE,
     over: str | None = option(
-        "--over", "AXIS", "tensorrt, tensorrt-rtx, ngc, cuda, cudnn, cublas or any package."
+        "--over", "AXIS", "A runtime, ngc, cuda, cudnn, cublas, python or any package; by default --env's."
     ),
     environment: str | None = option("--env", PAIRS, "Where the fault shows. Its other keys are held."),
     start: str | None = option("--from", "VERSION", "The oldest release to search."),
@@ -153,7 +155,9 @@ def workaround(
     shared: Shared,
     case: str = CASE,
     environment: str = option("--env", PAIRS, "Where the fault shows.", ...),
-    keys: list[str] | None = option("--try", "KEY", "Change only this setting, such as layer_precisions."),
+    keys: list[str] | None = option(
+        "--try", "KEY", "Change only this setting, such as layer_precisions. Repeatable."
+    ),
     variant: str | None = VARIANT,
     changes: list[str] | None = CHANGES,
     inputs: list[str] | None = INPUTS,
@@ -210,7 +214,7 @@ def reduce(
     repeat: int = option(
         "--repeat", "N", "For a flaky fault: run a part N times before it counts as healthy.", 1
     ),
-    max_trials: int = option("--max-trials", "N", "Then write the smallest found so far.", 500),
+    max_trials: int = option("--max-trials", "N", "Stop after N trials, with the smallest so far.", 500),
     fresh: bool = switch("--fresh", "Do not reuse a stored run of the case."),
 ) -> int:
     """Shrink a failing model to the smallest case that fails in the same way."""
@@ -244,7 +248,7 @@ def import_post(
 def explain(
     shared: Shared,
     log: str = TEXT,
-    known: list[Path] | None = option("--known", "FILE", "Another file of known faults."),
+    known: list[Path] | None = option("--known", "FILE", "Another file of known faults. Repeatable."),
 ) -> None:
     """Find a log's first real error, and say which version fixes it."""
     from harness.api import posts

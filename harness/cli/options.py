@@ -70,10 +70,12 @@ def _shared_options(
     isolation: str = option(
         "--isolation", "auto|docker|venv", "auto is Docker where an engine answers.", "auto"
     ),
-    jobs: int | None = option("--jobs", "N", "Cells at a time. A GPU never has more than one."),
+    jobs: int | None = option(
+        "--jobs", "N", "Cells at a time; by default one for each GPU and core, up to 8 cores."
+    ),
     gpus: str | None = option("--gpus", "LIST", "Indices or UUIDs, all or none."),
     offline: bool = switch("--offline", "Use only wheels and images that are already here."),
-    wheels: Path | None = option("--wheels", "DIR", "A folder of wheels to install from."),
+    wheels: Path | None = option("--wheels", "DIR", "A folder of wheels, used beside the package index."),
     memory: str | None = option("--memory", "SIZE", "For each cell; by default 80% of the machine's."),
     fork: bool = option("--fork/--no-fork", None, "--no-fork starts a new process for each cell.", True),
     ray: str | None = option("--ray", "ADDRESS", "Run the cells on this Ray cluster."),
