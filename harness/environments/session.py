@@ -112,7 +112,8 @@ class Session(abc.ABC):
                 raise self._lost(f"the job could not be handed to the worker: {error}") from None
             reply = Reply(**self._receive(timeout + _GRACE_SECONDS))
             self._is_busy = False
-            self.has_process, self.earlier_jobs = reply.is_kept, self.earlier_jobs + 1 if reply.is_kept else 0
+            self.has_process = reply.is_kept
+            self.earlier_jobs = self.earlier_jobs + 1 if reply.is_kept else 0
             yield reply, folder
         finally:
             remove_tree(folder)

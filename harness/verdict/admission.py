@@ -41,7 +41,7 @@ class Admission:
     """It runs on one of these, which are all of a kind."""
 
     def __post_init__(self) -> None:
-        greeting, self.has_gpu = self.greeting, bool(self.gpus)
+        greeting = self.greeting
         self.runtime = None if greeting.runtime == "command" else Runtime(greeting.runtime)
         self.version = greeting.versions[self.runtime.package] if self.runtime else ""
         self.is_on_cpu = bool(self.runtime and self.runtime.facts.on_cpu)
@@ -50,6 +50,10 @@ class Admission:
             self.cell.runtime = str(self.runtime)
         if self.is_on_cpu:
             self.cell.gpu = self.cell.driver = None
+
+    @property
+    def has_gpu(self) -> bool:
+        return bool(self.gpus)
 
     @property
     def features(self) -> tuple[str, ...]:

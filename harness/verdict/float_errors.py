@@ -130,7 +130,7 @@ class Errors:
     def _add_leaning(
         self, excess: Excess, moves: Array, louder: Iterable[Array], bias: float, headroom: float
     ) -> None:
-        own, *runs = map(self._leanings, [self._actual - self._expected, *moves, *louder])
+        own, *runs = self._leanings([self._actual - self._expected, *moves, *louder])
         usual = np.sqrt(np.square(runs[: len(moves)]).mean(axis=0))
         limit = np.array([_VALUE, *[_WHOLE] * (len(usual) - 1)]) * usual + bias
         if (over := own / headroom / limit).max() > 1:
@@ -138,25 +138,25 @@ class Errors:
             excess.is_over, excess.is_fault = True, bool((over > sure).any())
             np.maximum(excess.over, over.max(), out=excess.over)
 
-    def _leanings(self, move: Array) -> Array:
-        """What is left of a move in sums, which is little of noise and all of a wrong scale or bias.
+    def _leanings(self, moves: list[Array]) -> Array:
+        """What is left of each move in sums, which is little of noise and all of a wrong scale or bias.
 
         First the share by which it scales the output, then how far it shifts the slices along each axis.
         """
-        product, sums = 0.0, [np.zeros(length) for length in self._expected.shape]
+        shape, count = self._expected.shape, self._expected.size
+        # The mean of few slices, or of few values in each, is too much a matter of chance.
+        axes = [axis for axis, length in enumerate(shape) if _FEW_VALUES <= length <= count / _FEW_IN_A_SLICE]
+        products, sums = np.zeros(len(moves)), {axis: np.zeros((len(moves), shape[axis])) for axis in axes}
         for block in self._blocks():
             _, size, masks = self._read(block)
-            step = np.divide(np.atleast_1d(move)[block], self._unit, dtype=np.float64)
-            step = np.where(np.isfinite(step) & (masks == 0), step, 0)
-            product += float(np.sum(np.copysign(size, self._expected[block]) * step))
-            for axis, each in enumerate(sums):
-                part = block[axis] if axis == len(block) - 2 else ...
-                each[part] += step.sum(tuple(other for other in range(step.ndim) if other != axis))
-        count = self._expected.size
-        # The mean of few slices, or of few values in each, is too much a matter of chance.
-        sums = [each for each in sums if _FEW_VALUES <= len(each) <= count / _FEW_IN_A_SLICE]
-        shifts = (math.sqrt(np.square(each).sum() * len(each) / count / self._energy) for each in sums)
-        return np.array([abs(product) / self._energy, *shifts])
+            values = np.copysign(size, self._expected[block])
+            for number, step in enumerate(self._steps(moves, block, masks)):
+                products[number] += np.sum(values * step)
+                for axis in axes:
+                    part = block[axis] if axis == len(block) - 2 else ...
+                    sums[axis][number, part] += step.sum(tuple({*range(len(shape))} - {axis}))
+        shifts = (np.square(sums[axis]).sum(axis=1) * shape[axis] / count / self._energy for axis in axes)
+        return np.column_stack([np.abs(products) / self._energy, *map(np.sqrt, shifts)])
 
     def _noise_limits(
         self, least: Limits, size: Array, masks: Array, variance: Array, runs: list[Array]
@@ -203,8 +203,11 @@ class Errors:
         return error, size, np.zeros(1)
 
     def _runs(self, moves: Array, block: Block, masks: Array) -> Iterator[Array]:
+        return map(np.abs, self._steps(moves, block, masks))
+
+    def _steps(self, moves: Iterable[Array], block: Block, masks: Array) -> Iterator[Array]:
         for run in moves:
-            move = np.abs(np.divide(np.atleast_1d(run)[block], self._unit, dtype=np.float64))
+            move = np.divide(np.atleast_1d(run)[block], self._unit, dtype=np.float64)
             yield np.where(np.isfinite(move) & (masks == 0), move, 0)
 
     def _blocks(self) -> Iterator[Block]:
