@@ -1,6 +1,6 @@
 """On a GPU: whether --no-fork changes any outcome or latency, and how far healthy outputs are off.
 
-python benchmarks/on_gpu.py tensorrt-rtx=1.4 tensorrt-rtx=1.6 [--wheels DIR] [--cases CASE...]
+python benchmarks/on_gpu.py tensorrt-rtx=1.4 tensorrt-rtx=1.6 [--wheels DIR]
 """
 
 import argparse
@@ -33,7 +33,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("environments", nargs="+")
     parser.add_argument("--wheels", type=Path, help="install from this folder, offline")
-    parser.add_argument("--cases", nargs="+", help="in place of the forum cases and a perceptron")
     arguments = parser.parse_args()
 
     def run(fork: bool) -> api.Results:
@@ -41,7 +40,7 @@ def main() -> None:
             settings = api.Settings(
                 out=out, fork=fork, wheels=arguments.wheels, offline=bool(arguments.wheels)
             )
-            cases = arguments.cases or [*CASES, write_perceptron(Path(case))]
+            cases = [*CASES, write_perceptron(Path(case))]
             return api.run(cases, environments=arguments.environments, settings=settings).results
 
     forked, fresh = run(fork=True), run(fork=False)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import signal
 import subprocess
@@ -22,10 +23,18 @@ def arguments(description, parts):
     parser.add_argument("model", type=Path, help="a folder with model.onnx and real.npz")
     parser.add_argument("--only", nargs="+", choices=parts, help="the parts to run, in this order")
     parser.add_argument("--limit", type=float, default=600, help="the seconds after which a part is stopped")
+    add_lead(parser)
     parser.add_argument(
         "--keep", type=os.path.abspath, help="a folder for the case, the reports and the logs"
     )
     return parser
+
+
+def add_lead(parser):
+    """Where GPU time is short, a lower bound will do."""
+    parser.add_argument(
+        "--lead", type=float, default=math.inf, help="stop a rival at so many times the harness's time"
+    )
 
 
 def polygraphy_variables(python):
@@ -68,10 +77,13 @@ class Result:
 class Contest:
     def __init__(self, options):
         self._scratch = tempfile.TemporaryDirectory()
-        self.python, self._limit = options.python, options.limit
+        self.python, self._limit, self._lead = options.python, options.limit, options.lead
         self.root = Path(options.keep or self._scratch.name)
         self.case = self.root / "case"
         self.case.mkdir(parents=True, exist_ok=True)
+
+    def set_pace(self, result):
+        self._limit = min(self._limit, self._lead * result.seconds)
 
     def harness(self, command, *words, checkout=CHECKOUT):
         path = os.pathsep.join(filter(None, [str(checkout), os.environ.get("PYTHONPATH")]))

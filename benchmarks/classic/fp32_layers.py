@@ -3,20 +3,18 @@
     python benchmarks/classic/fp32_layers.py PYTHON MODELS/resnet --batch 64
     python benchmarks/classic/fp32_layers.py PYTHON MODELS/bert --fault norm
 
-MODELS is from benchmarks/verdicts/trained_models.py. The parts, of which the last needs --before:
+MODELS is from benchmarks/verdicts/trained_models.py. The parts:
 
     case        only writes the case, for --keep
     fp16        one run, to see that it is really wrong
     harness     `harness workaround --try layer_precisions`
     fp32        one run, for the latency that the remedy must beat
     polygraphy  with a timing cache, and a check that only runs the engine
-    before      the same command as `harness`, from an older checkout
 """
 
-import os
 import re
 
-from contestants import CHECKOUT, Contest, arguments
+from contestants import Contest, arguments
 from faults import Trained
 
 FAULTS = {"weights": Trained.scale_weights, "norm": Trained.scale_norm}
@@ -32,13 +30,10 @@ def once(contest, precision):
         result.show_end()
 
 
-def workaround(contest, name, checkout, keys):
-    result = contest.harness("workaround", *(f"--try={key}" for key in keys), checkout=checkout)
+def workaround(contest):
+    result = contest.harness("workaround", "--try=layer_precisions")
     answer = result.answer
-    print(
-        f"{name}: {result.time}, {answer.get('builds', 'uncounted')} builds, {answer.get('status')}",
-        flush=True,
-    )
+    print(f"harness: {result.time}, {answer.get('builds')} builds, {answer.get('status')}", flush=True)
     for each in answer.get("workarounds", []):
         print(f"  {each['title']}: {each['outcome']}, {each.get('latency_ms')} ms", end=" ")
         print(f"{each.get('layers')}, lines run: {each.get('lines_run')}", flush=True)
@@ -62,26 +57,18 @@ def polygraphy(contest):
 
 
 def main():
-    parser = arguments(__doc__, ["case", "fp16", "harness", "fp32", "polygraphy", "before"])
+    parser = arguments(__doc__, ["case", "fp16", "harness", "fp32", "polygraphy"])
     parser.add_argument("--fault", choices=FAULTS, default="weights")
-    parser.add_argument("--start", metavar="NODE", help="leave out what comes before it, for quicker builds")
     parser.add_argument("--batch", type=int, help="repeat the real inputs to so many")
-    parser.add_argument("--before", metavar="CHECKOUT", type=os.path.abspath)
-    parser.add_argument("--all-settings", action="store_true", help="leave out --try")
     options = parser.parse_args()
-    if "before" in (options.only or ()) and not options.before:
-        parser.error("the part `before` needs --before")
     contest, model = Contest(options), Trained(options.model)
-    if options.start:
-        model.start_at(options.start)
     FAULTS[options.fault](model)
     model.write(contest.case, "fp16", options.batch)
-    keys = [] if options.all_settings else ["layer_precisions"]
-    for part in options.only or ["harness", "fp32", "polygraphy", *(["before"] if options.before else [])]:
+    for part in options.only or ["harness", "fp32", "polygraphy"]:
         if part in ("fp16", "fp32"):
             once(contest, part)
-        elif part in ("harness", "before"):
-            workaround(contest, part, options.before if part == "before" else CHECKOUT, keys)
+        elif part == "harness":
+            workaround(contest)
         elif part == "polygraphy":
             polygraphy(contest)
 

@@ -20,6 +20,7 @@ FAULTS = {"mismatch": Trained.add_scatter, "error": Trained.add_det}
 def harness(contest):
     result = contest.harness("reduce", "--to", "small")
     answer = result.answer
+    contest.set_pace(result)
     print(
         f"harness: {result.time}, {answer.get('trials')} trials, left {answer.get('operators')}", flush=True
     )
@@ -34,7 +35,7 @@ def polygraphy(contest, name, check):
     small, verdicts = result.folder / "small.onnx", result.verdicts
     left = [node.op_type for node in onnx.load(small).graph.node] if small.exists() else None
     print(f"{name}: {result.time}, {len(verdicts)} trials, left {left}\n  {' '.join(verdicts)}", flush=True)
-    if left is None or "broken" in verdicts:
+    if (left is None and not result.is_stopped) or "broken" in verdicts:
         result.show_end()
 
 

@@ -11,6 +11,7 @@ import argparse
 import base64
 import io
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -21,7 +22,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from contestants import polygraphy_variables
+from contestants import add_lead, polygraphy_variables
 
 WAYS = ["harness", "bare", "polygraphy"]
 STAGES = ["setup", "parse", "build", "load", "infer", "compare"]
@@ -89,12 +90,21 @@ def with_harness(python: str, folders: list[Path]) -> None:
     call(sys.executable, "-m", "harness", "run", *folders, "--env", f"interpreter={python},runtime=tensorrt")
 
 
-def compare(python: str, folders: list[Path], only: list[str]) -> None:
+def with_polygraphy(python: str, commands: list[list[object]], limit: float) -> None:
+    started = time.monotonic()
+    for done, command in enumerate(commands):
+        if time.monotonic() - started > limit:
+            print(f"  Polygraphy was stopped after {done} of {len(commands)} models", flush=True)
+            return
+        call(*command, **polygraphy_variables(python))
+
+
+def compare(python: str, folders: list[Path], only: list[str], lead: float) -> None:
     commands = [polygraphy_command(python, folder) for folder in folders]
     ways = {
         "harness": lambda: with_harness(python, folders),
         "bare": lambda: call(python, "-c", BARE, *folders),
-        "polygraphy": lambda: [call(*command, **polygraphy_variables(python)) for command in commands],
+        "polygraphy": lambda: with_polygraphy(python, commands, lead * seconds.get("harness", math.inf)),
     }
     title, seconds = folders[0] if len(folders) == 1 else f"{len(folders)} models", {}
     for name in only:
@@ -123,6 +133,7 @@ def main() -> None:
     parser.add_argument("python", type=os.path.abspath)
     parser.add_argument("models", type=lambda text: Path(text).resolve(), nargs="*")
     parser.add_argument("--only", nargs="+", choices=WAYS, default=WAYS)
+    add_lead(parser)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -130,7 +141,7 @@ def main() -> None:
         # No way pays for reading the libraries from disk.
         call(arguments.python, "-c", "import tensorrt as trt; trt.Builder(trt.Logger())")
         for group in [[copy_model(model)] for model in arguments.models] or [write_small_models()]:
-            compare(arguments.python, group, arguments.only)
+            compare(arguments.python, group, arguments.only, arguments.lead)
 
 
 if __name__ == "__main__":
