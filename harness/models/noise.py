@@ -39,10 +39,13 @@ class Noise:
             return {}
         values = {"plain": plain.outputs, "rounding": asdict(self.rounding), "runs": runs, "gain": gain}
         files, folder = self._ask("measure", **values)
-        return {name: folder / file for name, file in dict(files).items()}
+        return {name: folder / file for name, file in (files or {}).items()}
 
     def overflows(self, by_node: dict[str, str], *, in_weights: bool, narrows_all: bool) -> Overflows | None:
-        """In the graph's order. What a model in FP16 keeps in FP32 is safe, unless the cell `narrows_all`."""
+        """In the graph's order, or None if the run that looks for them fails.
+
+        What a model in FP16 keeps in FP32 is safe, unless the cell `narrows_all`.
+        """
         noise, child = self, self.references.child
         if self.model.info.has_fp16:
             try:
@@ -53,7 +56,7 @@ class Noise:
             if wide and not narrows_all:
                 by_node, in_weights = dict.fromkeys(wide, "fp32") | by_node, False
         found, _ = noise._ask("find_overflows", in_weights=in_weights, by_node=by_node)
-        return [(place, value) for place, value in found]
+        return None if found is None else [(place, value) for place, value in found]
 
     def _ask(self, name: str, **values: Any) -> tuple[Any, Path]:
         child, function = self.references.child, f"harness.models.child.noise:{name}"
@@ -66,9 +69,9 @@ class Noise:
                 # A crash or a hang may be this machine's doing, so it is not kept.
                 if not error.raised:
                     raise
-                return []
+                return None
 
         try:
             return child.remember(function, values, make)
         except HarnessError:
-            return [], Path()
+            return None, Path()

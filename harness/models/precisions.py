@@ -76,18 +76,19 @@ def held_layers(preparer: Preparer, variant: Variant) -> dict[str, str]:
 
 
 def find_overflows(preparer: Preparer, variant: Variant) -> list[Overflow] | None:
-    """In the graph's order, on the inputs that have the most. None where the reference runs on none."""
+    """In the graph's order, on the inputs that have the most. None where that cannot be told."""
     model = preparer.material(variant).model
     timeout = max(variant.case.spec.timeout, SHORTEST_REFERENCE_SECONDS)
     assert model is not None
     operators = {node: operator for operator, nodes in model.info.nodes.items() for node in nodes}
-    each_feed = (
+    each_feed = [
         Noise(preparer.references, model, feed.files, Rounding(0), timeout).overflows(
             {}, in_weights=True, narrows_all=variant.precision == "fp16"
         )
         for feed in preparer.feeds(variant)
         if preparer.run_reference(model.path, feed.files, timeout).status is Reference.OK
-    )
-    if (most := max((each for each in each_feed if each is not None), key=len, default=None)) is None:
+    ]
+    most = max(filter(None, each_feed), key=len, default=[])
+    if not most and (None in each_feed or not each_feed):
         return None
     return [Overflow(node=place, op_type=operators.get(place), value=value) for place, value in most]

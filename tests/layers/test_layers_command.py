@@ -1,10 +1,13 @@
 """`harness layers` on real faults of real runtimes."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
 from harness import api
 from harness.api.layer_traces import exit_code
+from harness.models.process import CallError, ChildProcess
 from harness.report.folder import read_source
 from tests import models
 from tests.buried import bury
@@ -91,6 +94,26 @@ def test_what_a_half_precision_model_keeps_in_fp32_does_not_overflow(layers):
 def test_a_model_that_the_reference_refuses_is_not_said_to_fit(layers):
     trace = layers(models.fixed_batch_reshape(), shapes={"n": 2})
     assert (trace.ground, trace.evidence, exit_code(trace)) == ("no_reference", None, 4)
+
+
+def test_nor_is_one_whose_values_could_not_all_be_looked_at(layers, monkeypatch):
+    def call(child, function, *given, **values):
+        if function.endswith("find_overflows") and np.load(values["inputs"]["x"]).size > 3:
+            raise CallError("no result within 600 s", raised=False)
+        return real(child, function, *given, **values)
+
+    real = ChildProcess.call
+    monkeypatch.setattr(ChildProcess, "call", call)
+    trace = layers(parse("g (float[n] x) => (float[n] y) { y = Exp(x) }"), shapes=[{"n": 3}, {"n": 5}])
+    assert (trace.ground, exit_code(trace)) == ("no_reference", 4)
+
+
+def test_an_overflow_is_found_in_a_model_whose_tensors_do_not_fit_in_memory_together(tmp_path, settings):
+    chain = " ".join(f"t{index + 1} = Add(t{index}, one)" for index in range(200))
+    graph = f"g (float[2000000] t0) => (float[2000000] y) {{ {chain} [square] y = Mul(t200, t200) }}"
+    case = write_case(tmp_path / "deep", parse(graph, one=np.float32([1.5])))
+    trace = api.layers(case, settings=dataclasses.replace(settings, memory=1 << 30))
+    assert trace.headline == "FP16 overflows first at Mul 'square'"
 
 
 def test_good_needs_another_stack(layers):

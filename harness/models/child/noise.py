@@ -103,12 +103,13 @@ def _scan(
         if by_node or node.op_type in _SOURCES or node.op_type not in passed_over
     }
     places = {name: place for name, place in places.items() if name in narrowed or not by_node}
-    extremes = {}
+    extremes, end = {}, len(graph.node)
     del graph.output[:]
     for name in [name for name in places if types.get(name) in FLOATS]:
         for operator in ("ReduceMax", "ReduceMin"):
             extremes[result := f"{name}/{operator}"] = places[name]
-            graph.node.append(helper.make_node(operator, [name], [result]))
+            # ONNX Runtime takes the last of these first. With the output's there, it would keep every tensor.
+            graph.node.insert(end, helper.make_node(operator, [name], [result]))
             graph.output.add(name=result)
     weights = weights_beyond_fp16(graph) if in_weights else {}
     found = {f"the weight {name}": value for name, value in weights.items()}
