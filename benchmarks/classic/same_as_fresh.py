@@ -1,6 +1,6 @@
 """On a GPU: does any cell of a plain `harness run` end otherwise than with `--no-fork`?
 
-    python benchmarks/classic/same_as_fresh.py PYTHON OUT CASE... [--lanes 2 6]
+    python benchmarks/classic/same_as_fresh.py PYTHON OUT CASE... [--lanes 3 6]
 
 benchmarks/polygraphy/operator_cases.py writes ONNX's operator tests as cases. All runs share the GPU, so
 their timings mean nothing. The same command goes on where it stopped.
@@ -25,9 +25,10 @@ runpy.run_module("harness", run_name="__main__")
 """
 
 
-def start(python, way, cases, folder):
+def start(options, way, cases, folder):
     folder.mkdir(parents=True, exist_ok=True)
-    words = ["run", *cases, "--env", f"interpreter={python}", "--out", folder / "report", "--resume"]
+    words = ["run", *cases, "--env", f"interpreter={options.python}", "--out", folder / "report", "--resume"]
+    words += [f"--set={setting}" for setting in options.set]
     with (folder / "run.log").open("a") as log:
         return subprocess.Popen(
             [sys.executable, "-c", _HARNESS, folder, *words, *WAYS[way]], stdout=log, stderr=log
@@ -67,9 +68,10 @@ def main():
     parser.add_argument(
         "--lanes", type=int, nargs=2, default=[1, 1], metavar=("PLAIN", "FRESH"), help="runs at once"
     )
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="for both ways")
     options = parser.parse_args()
     runs = [
-        start(options.python, way, options.cases[lane::lanes], options.out / way / str(lane))
+        start(options, way, options.cases[lane::lanes], options.out / way / str(lane))
         for way, lanes in zip(WAYS, options.lanes, strict=True)
         for lane in range(lanes)
     ]
