@@ -77,11 +77,13 @@ def inputs_of(lab: Lab, model: Path, data: str, records: Path) -> Path:
 
 def processor_seconds(process: str = "self") -> float:
     """Of a process and all below it, living or not. Unlike the wall clock, it leaves out other programs."""
-    with contextlib.suppress(OSError):
-        ticks = Path("/proc", process, "stat").read_text().rpartition(")")[2].split()[11:15]
-        lists = Path("/proc", process).glob("task/*/children")
-        below = sum(processor_seconds(child) for each in lists for child in each.read_text().split())
-        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + below
+    # A thread or a child may end while it is read, and the others' time must still count.
+    while Path("/proc", process).exists():
+        with contextlib.suppress(OSError):
+            ticks = Path("/proc", process, "stat").read_text().rpartition(")")[2].split()[11:15]
+            lists = Path("/proc", process).glob("task/*/children")
+            below = sum(processor_seconds(child) for each in lists for child in each.read_text().split())
+            return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + below
     return 0
 
 
