@@ -59,14 +59,15 @@ def layers(
             chosen, judged = runs.most_telling(variants) if held else (variants[0], None)
             trace = LayerTrace(case=chosen.case.name, variant=chosen.labels, command=runs.command(chosen))
             trace.environment, trace.good = (each.as_json() if each else None for each in (held, working))
+            obstacle = ""
             if judged:
                 trace.cell, trace.outcome = judged.cell.id, judged.cell.outcome
-                follow_error(trace, chosen, judged, lab.preparer, runs.judge, lab.note)
-            add_overflows(trace, lab.preparer, chosen)
+                obstacle = follow_error(trace, chosen, judged, lab.preparer, runs.judge, lab.note)
+            obstacle = add_overflows(trace, lab.preparer, chosen) or obstacle
             trace.builds, trace.seconds = runs.count, round(time.monotonic() - started, 2)
             model = lab.preparer.material(chosen).model
             is_random = bool(model and model.info.is_random)
-            return folder.add_trace(tell_trace(trace, chosen, judged, is_random=is_random))
+            return folder.add_trace(tell_trace(trace, chosen, judged, obstacle, is_random=is_random))
         finally:
             lab.executor.close()
             folder.publish()

@@ -199,7 +199,10 @@ def exit_code(results: Results, *, strict: bool = False) -> ExitCode:
     nothing_ran = bool(cells) and all(cell.outcome in UNTESTED for cell in cells)
     has_gaps = not results.run.complete or (baseline and baseline.no_longer_run)
     is_broken = any(cell.outcome is Outcome.BROKEN for cell in cells)
-    return ExitCode.NOT_RUN if nothing_ran or has_gaps or is_broken else ExitCode.OK
+    # With its noise, such an output might have been a mismatch.
+    differences = (each for cell in cells for shape in cell.shapes for each in shape.differences)
+    is_unjudged = any(each.is_noise_lost for each in differences)
+    return ExitCode.NOT_RUN if nothing_ran or has_gaps or is_broken or is_unjudged else ExitCode.OK
 
 
 def _check_trust(matrix: Matrix, lab: Lab) -> None:

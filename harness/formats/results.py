@@ -46,6 +46,8 @@ class Difference(Record):
     """The relative L2 error that rounding alone gives this output, where that was measured."""
     is_undecided: bool = False
     """Rounding and a fault cannot be told apart, for the reason in `message`."""
+    is_noise_lost: bool = False
+    """It is undecided because the runs that measure its noise crashed, or lacked memory or time."""
     error_map: list[list[float]] = []
     """For wrong values: the output as a grid of at most 16 by 32, with the worst error over its limit."""
     error_axes: list[str] = []
@@ -71,6 +73,13 @@ class ShapeResult(Record):
     """Besides the first, by occasion: later, return (after other inputs) or threads."""
     unsteady: str | None = None
     """The occasion on which the outputs first did worse than those of the first inference."""
+    has_lost_step: bool = False
+    """It is `ran` because a step of the check on the CPU failed, as for lack of memory or time."""
+
+
+def lost_step(shapes: list[ShapeResult]) -> str:
+    """The message of the first that has one."""
+    return next((shape.message for shape in shapes if shape.has_lost_step), "")
 
 
 class Unsupported(Record):
@@ -190,6 +199,13 @@ class Cell(Record):
     def is_unproven(self) -> bool:
         """It failed, but only on made-up inputs that the model may never meet."""
         return self.failed and Reason.MADE_UP_INPUTS in self.reasons
+
+    @property
+    def obstacle(self) -> str:
+        """What this machine did to keep it from a verdict, which another try may reach."""
+        if self.outcome is Outcome.RAN:
+            return lost_step(self.shapes)
+        return self.message if self.outcome is Outcome.BROKEN else ""
 
     @property
     def leak(self) -> int | None:

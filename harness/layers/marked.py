@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from harness.formats.errors import InputError
 from harness.formats.outcomes import Outcome
-from harness.formats.results import Cell, ShapeResult
+from harness.formats.results import Cell, ShapeResult, lost_step
 from harness.formats.variants import Variant
 from harness.layers.pieces import cut_out
 from harness.layers.search import Differences, spread
@@ -36,6 +36,12 @@ class Judged:
         return not self.are_both_right and any(each.outcome is Outcome.MISMATCH for each in self.shapes)
 
     @property
+    def obstacle(self) -> str:
+        """As `Cell.obstacle`. Beside a good stack, a run needs no reference."""
+        broken = (each.message for each in (self.cell, self.good) if each and each.outcome is Outcome.BROKEN)
+        return "" if self.is_wrong else next(broken, lost_step(self.shapes))
+
+    @property
     def telling(self) -> int:
         """Which of the shapes is wrong, or else in doubt, or else was compared."""
 
@@ -62,6 +68,8 @@ class MarkedModel:
     graph: Graph
     corrected: list[int] = field(default_factory=list)
     """The reference's values stand in for those of these nodes."""
+    obstacles: list[str] = field(default_factory=list)
+    """Why builds told nothing, where that was not the runtime's doing."""
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -131,6 +139,9 @@ class MarkedModel:
                 if judged.cell.outcome is Outcome.SKIPPED and is_light:
                     # INT8 and BF16 leave such a part as it is, and their converters refuse it.
                     judged = self.run(variant.replace(precision="fp32"))
+                if judged.obstacle:
+                    self.obstacles.append(judged.obstacle)
+                    return {}
                 # A runtime may lose a tensor that only we made an output, as ONNX Runtime 1.12 does.
                 own = self.writer.cutter.graph.outputs
                 return {
@@ -138,4 +149,5 @@ class MarkedModel:
                 }
             except (CallError, InputError) as error:
                 self.note(f"The {name} model cannot be run: {error.message}")
+                self.obstacles += [f"the model could not be cut: {error.message}"]
                 return {}

@@ -29,11 +29,14 @@ def follow_error(
     preparer: Preparer,
     run: Callable[[Variant], Judged],
     note: Callable[[str], None],
-) -> None:
-    """Fills in the trace. `judged` is the run of the case as it is."""
+) -> str:
+    """Fills in the trace, and says what cut it short. `judged` is the run of the case as it is."""
     trace.ground = _ground(judged)
     if trace.ground in ("fails", "not_run", "no_reference"):
-        return
+        return ""
+    if judged.obstacle:
+        trace.ground = "unfinished"
+        return judged.obstacle
     note("Reading the model's tensors")
     with preparer.scratch() as scratch:
         # A good stack that failed at some shapes leaves gaps among those compared.
@@ -46,6 +49,11 @@ def follow_error(
             _survey(trace, model, judged.differences)
         elif any(each.sort for each in trace.layers):
             _find_cause(trace, model, judged.differences)
+    if model.obstacles and trace.ground in ("lost", "right"):
+        trace.ground = "unfinished"
+    elif model.obstacles and trace.ground == "node" and trace.span[1:]:
+        trace.ground = "narrowed"
+    return next(iter(model.obstacles), "")
 
 
 def _ground(judged: Judged) -> str:

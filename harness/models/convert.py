@@ -73,8 +73,11 @@ class Converter:
         after = self.references.compute("onnxruntime", result.path, inputs, self.timeout)
         if after.status is Reference.REJECTED:
             raise self._failure(f"the result is not valid: {after.message}")
-        if must_agree and after.status is Reference.OK and not self.references.agree(before, after):
-            raise self._failure("the result has other outputs")
+        try:
+            if must_agree and after.status is Reference.OK and not self.references.agree(before, after):
+                raise self._failure("the result has other outputs")
+        except CallError as error:
+            raise self._failure(f"the result could not be checked: {error.message}") from None
         return result
 
     def _apply(self, name: str, source: Model, **values: Any) -> Model:

@@ -4,12 +4,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from harness.formats.errors import HarnessError
+from harness.formats.errors import BrokenError
 from harness.formats.outcomes import Reference
 from harness.models.description import Rounding
 from harness.models.load import Model, cached_model
 from harness.models.process import CallError
-from harness.models.reference import References
+from harness.models.reference import LostError, References
 
 # Each run's outputs are kept.
 _MOST_OUTPUT_BYTES = 128 << 20
@@ -31,18 +31,18 @@ class Noise:
     def sample(self, runs: int, gain: float = 1) -> dict[str, Path]:
         """For each output, a file of how far it moved in each run that left it its shape.
 
-        `gain` multiplies the rounding. It is empty where the model cannot be run so.
+        `gain` multiplies the rounding. It is empty where the model cannot be run so. It may raise LostError.
         """
         plain = self.references.compute("onnxruntime", self.model.path, self.inputs, self.timeout)
         size = sum(path.stat().st_size for path in plain.outputs.values())
         if plain.status is not Reference.OK or self.model.info.is_random or size > _MOST_OUTPUT_BYTES:
             return {}
         values = {"plain": plain.outputs, "rounding": asdict(self.rounding), "runs": runs, "gain": gain}
-        files, folder = self._ask("measure", **values)
+        files, _, folder = self._ask("measure", **values)
         return {name: folder / file for name, file in (files or {}).items()}
 
-    def overflows(self, by_node: dict[str, str], *, in_weights: bool, narrows_all: bool) -> Overflows | None:
-        """In the graph's order, or None if the run that looks for them fails.
+    def overflows(self, by_node: dict[str, str], *, in_weights: bool, narrows_all: bool) -> Overflows:
+        """In the graph's order. Raises LostError if the run that looks for them fails in any way.
 
         What a model in FP16 keeps in FP32 is safe, unless the cell `narrows_all`.
         """
@@ -50,28 +50,16 @@ class Noise:
         if self.model.info.has_fp16:
             try:
                 wide, folder = child.fill("harness.models.child.widen:widen", source=self.model.path)
-            except CallError:
-                return None
-            noise = replace(self, model=cached_model(child, folder))
+                noise = replace(self, model=cached_model(child, folder))
+            except (CallError, BrokenError) as error:
+                raise LostError(error.message) from None
             if wide and not narrows_all:
                 by_node, in_weights = dict.fromkeys(wide, "fp32") | by_node, False
-        found, _ = noise._ask("find_overflows", in_weights=in_weights, by_node=by_node)
-        return None if found is None else [(place, value) for place, value in found]
+        found, refusal, _ = noise._ask("find_overflows", in_weights=in_weights, by_node=by_node)
+        if found is None:
+            raise LostError(refusal)
+        return [(place, value) for place, value in found]
 
-    def _ask(self, name: str, **values: Any) -> tuple[Any, Path]:
-        child, function = self.references.child, f"harness.models.child.noise:{name}"
+    def _ask(self, name: str, **values: Any) -> tuple[Any, str, Path]:
         values |= {"model": self.model.path, "inputs": self.inputs}
-
-        def make(folder: Path) -> Any:
-            try:
-                return child.call(function, self.timeout, folder=folder, **values)
-            except CallError as error:
-                # A crash or a hang may be this machine's doing, so it is not kept.
-                if not error.raised:
-                    raise
-                return None
-
-        try:
-            return child.remember(function, values, make)
-        except HarnessError:
-            return None, Path()
+        return self.references.ask(f"harness.models.child.noise:{name}", self.timeout, **values)

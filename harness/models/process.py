@@ -118,5 +118,7 @@ def read_reply(reply: Reply, timeout: float, memory: int) -> Any:
         raise BrokenError(f"preparing the model failed: {message or 'it was killed, probably for memory'}")
     if "failed" in events:
         raise CallError(message, raised=True)
-    ending = f"it ended with {reply.signal or 'exit()'}"
-    raise CallError(f"no result within {timeout:g} s" if reply.stopped else ending, raised=False)
+    if not reply.stopped:
+        raise CallError(f"it ended with {reply.signal or 'exit()'}", raised=False)
+    remedy = "" if timeout == LONGEST_STEP_SECONDS else "; the case's `timeout` raises the limit"
+    raise CallError(f"no result within {timeout:g} s{remedy}", raised=False)

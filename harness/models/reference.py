@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from harness.formats.errors import BrokenError
+from harness.formats.errors import BrokenError, HarnessError
 from harness.formats.files import digest
 from harness.formats.outcomes import Reference
 from harness.models.load import Model
@@ -19,6 +19,10 @@ _SECOND_OPINION_SECONDS = 20
 _QUICK_OPINION_WORK = 4 << 20
 
 
+class LostError(HarnessError):
+    """A run on the CPU crashed, or lacked memory or time. That may be this machine's doing."""
+
+
 @dataclass(frozen=True)
 class Expected:
     status: Reference
@@ -26,6 +30,7 @@ class Expected:
     message: str = ""
     finite: float = 1
     """The share of values that are, on average over the outputs."""
+    is_lost: bool = False
 
     @classmethod
     def unavailable(cls, why: str) -> "Expected":
@@ -35,7 +40,7 @@ class Expected:
 @dataclass(frozen=True)
 class References:
     child: ChildProcess
-    _lost: dict[str, Expected] = field(default_factory=dict)
+    _lost: dict[str, str] = field(default_factory=dict)
     """Crashes and hangs, which one command need not wait for twice."""
 
     def for_background(self) -> "References":
@@ -44,28 +49,36 @@ class References:
 
     def compute(self, evaluator: str, model: Path, inputs: dict[str, Path], timeout: float) -> Expected:
         """`evaluator` is onnxruntime, onnx, or the path of a staged .npz."""
-        values: dict[str, Any] = {"evaluator": evaluator, "model": model, "inputs": inputs}
+        try:
+            result, refusal, folder = self.ask(
+                _EVALUATE, timeout, evaluator=evaluator, model=model, inputs=inputs
+            )
+        except LostError as error:
+            return Expected(Reference.UNAVAILABLE, message=error.message, is_lost=True)
+        if result is None:
+            status = Reference.UNAVAILABLE if is_own_limit(refusal) else Reference.REJECTED
+            return Expected(status, message=refusal)
+        outputs = {name: folder / file for name, file in result["outputs"].items()}
+        return Expected(Reference.OK, outputs, finite=result["finite"])
 
-        def evaluate(folder: Path) -> Any:
+    def ask(self, function: str, timeout: float, **values: Any) -> tuple[Any, str, Path]:
+        """What it returned, or else None and what it raised, and its folder. A LostError is not cached."""
+
+        def make(folder: Path) -> tuple[Any, str]:
             try:
-                return self.child.call(_EVALUATE, timeout, folder=folder, **values)
+                return self.child.call(function, timeout, folder=folder, **values), ""
             except CallError as error:
-                # A crash or a hang may be this machine's doing, so it is not kept.
                 if not error.raised:
                     raise
-                return {"refusal": error.message}
+                return None, error.message
 
-        if lost := self._lost.get(key := digest(values, timeout)):
-            return lost
-        try:
-            result, folder = self.child.remember(_EVALUATE, values, evaluate)
-        except (CallError, BrokenError) as error:
-            return self._lost.setdefault(key, Expected.unavailable(error.message))
-        if "outputs" in result:
-            outputs = {name: folder / file for name, file in result["outputs"].items()}
-            return Expected(Reference.OK, outputs, finite=result["finite"])
-        status = Reference.UNAVAILABLE if is_own_limit(result["refusal"]) else Reference.REJECTED
-        return Expected(status, message=result["refusal"])
+        if (key := digest(function, values, timeout)) not in self._lost:
+            try:
+                (result, refusal), folder = self.child.remember(function, values, make)
+                return result, refusal, folder
+            except (CallError, BrokenError) as error:
+                self._lost[key] = error.message
+        raise LostError(self._lost[key])
 
     def loads(self, evaluator: str, model: Path, timeout: float) -> bool:
         function, values = "harness.models.child.reference:load", {"evaluator": evaluator, "model": model}

@@ -14,6 +14,7 @@ from harness.formats.outcomes import FAILURES, UNTESTED, Outcome, Reference, Sta
 from harness.formats.results import Answer, Cell, Status, Target
 from harness.formats.variants import Variant
 from harness.models.prepare import Preparer
+from harness.models.process import CallError
 from harness.reduce.case_writer import CaseWriter, KeptValue, Written
 from harness.reduce.cuts import Cutter
 from harness.reduce.graph import Part
@@ -88,7 +89,13 @@ def reduce_case(
             result.target.signature, result.target.message = None, ""
         result.is_reported_error = cell.reproduced if variant.case.spec.reported else None
         tries = max(request.repeat, _FLAKY_TRIES if is_flaky else 1)
-        _Reducer(prober, preparer, request, result).reduce(variant, cell, tries)
+        try:
+            obstacle = _Reducer(prober, preparer, request, result).reduce(variant, cell, tries)
+        except CallError as error:
+            hint = "The case itself still shows the fault, and can be reported whole."
+            raise BrokenError(f"the reduced case could not be written: {error.message}", hint) from None
+        if obstacle and result.status is not Status.FOUND:
+            raise BrokenError(f"parts of the model could not be judged: {obstacle}")
     result.seconds = round(time.monotonic() - started, 2)
     return result
 
@@ -109,6 +116,8 @@ def _find_failure(
     if cell.outcome in UNTESTED:
         error = SkipError if cell.outcome is Outcome.SKIPPED else BrokenError
         raise error(f"the case did not run in {request.environment}: {cell.message}", "See `harness doctor`.")
+    if obstacle := next(filter(None, (each.obstacle for each in cells.values())), None):
+        raise BrokenError(f"the outputs in {request.environment} could not be checked: {obstacle}")
     return variant, cell, probes, False
 
 
@@ -134,7 +143,8 @@ class _Reducer:
     request: Request
     result: Reduction
 
-    def reduce(self, variant: Variant, cell: Cell, tries: int) -> None:
+    def reduce(self, variant: Variant, cell: Cell, tries: int) -> str:
+        """Returns the trials' `obstacle`."""
         prober, preparer, request, result = self.prober, self.preparer, self.request, self.result
         prober.note("Computing the model's intermediate values")
         with preparer.scratch() as scratch:
@@ -150,6 +160,7 @@ class _Reducer:
                 result.has_further_fault, result.harmless_wrong_nodes = False, 0
                 self._search(trials)
             result.trials = max(result.trials, trials.count)
+        return trials.obstacle
 
     def _search(self, trials: Trials) -> None:
         _choose_shapes(trials)

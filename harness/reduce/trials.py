@@ -136,6 +136,8 @@ class Trials:
     count: int = 0
     undecided: int = 0
     """Parts that were never judged, for the limit or for a broken environment."""
+    obstacle: str = ""
+    """What last kept a part from being judged for wrong outputs."""
     failures: dict[Part, Cell] = field(default_factory=dict)
     """The run in which each part showed the fault."""
     _healthy_seconds: list[float] = field(default_factory=list)
@@ -197,7 +199,9 @@ class Trials:
         if took_shortcut(cell):
             self.shortcuts.append(Shortcut(cell.earlier_cells > 0, not good and self.fault.shows_in(cell)))
         is_broken = cell.outcome is Outcome.BROKEN
-        self.undecided += is_broken
+        is_unjudged = bool(cell.obstacle) and self.fault.outcome is Outcome.MISMATCH
+        self.undecided += is_broken or is_unjudged
+        self.obstacle = cell.obstacle if is_unjudged else self.obstacle
         self._broken_in_a_row = self._broken_in_a_row + 1 if is_broken else 0
         if self._broken_in_a_row == _MOST_BROKEN_IN_A_ROW:
             raise BrokenError(f"the environment keeps failing: {cell.message}", "See `harness doctor`.")

@@ -18,14 +18,16 @@ _RESULTS = {"values": "wrong", "nan": "NaN or infinity", "shape": "wrong shape",
 
 
 def tell_trace(
-    trace: LayerTrace, variant: Variant, judged: "Judged | None", *, is_random: bool
+    trace: LayerTrace, variant: Variant, judged: "Judged | None", obstacle: str, *, is_random: bool
 ) -> LayerTrace:
     """With its text, ready to be stored."""
     cell, good, shapes = (judged.cell, judged.good, judged.shapes) if judged else (None, None, [])
     why = next((shape.message for shape in shapes if shape.message), "")
     facts = {"cell": cell, "good": good, "why": why, "spec": variant.case.spec, "is_random": is_random}
-    answer = word_answer("layers", trace=trace, overflows=_telling_overflows(trace), **facts)
-    is_untested = trace.ground in ("not_run", "no_reference") and not _telling_overflows(trace)
+    answer = word_answer(
+        "layers", trace=trace, overflows=_telling_overflows(trace), obstacle=obstacle, **facts
+    )
+    is_untested = trace.ground in ("not_run", "no_reference", "unfinished") and not _telling_overflows(trace)
     answer.evidence = None if is_untested else "measured"
     if cell and trace.ground == "fails":
         command = command_for("reduce", cell)

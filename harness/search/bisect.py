@@ -204,7 +204,8 @@ class _Bisect(AxisSearch):
         trials, walk, axis, start = self.trials, self.walk, self.axis, self._start()
         if start is None:
             timeline = self._timeline(History(walk.size, max(trials.marks), trials.marks))
-            status = Status.NOT_REPRODUCED if timeline.tested else Status.INCONCLUSIVE
+            is_judged = timeline.tested and not any(each.cell.obstacle for each in timeline.tested)
+            status = Status.NOT_REPRODUCED if is_judged else Status.INCONCLUSIVE
             return self.conclude(status, timeline, axis=axis.name, releases=timeline.releases())
         is_valid = trials.follow(start).reference is not Reference.REJECTED
         timeline = self._timeline(follow_fault(trials, walk, start, exhaustive=is_valid))

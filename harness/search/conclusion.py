@@ -132,7 +132,8 @@ class Search(ABC, Generic[Key]):
 
     def without_failure(self, facts: object) -> Conclusion:
         """For a search whose first candidate did not fail."""
-        is_tested = self.trials.cells[0].outcome not in UNTESTED
+        cell = self.trials.cells[0]
+        is_tested = cell.outcome not in UNTESTED and not cell.obstacle
         return self.conclude(Status.NOT_REPRODUCED if is_tested else Status.INCONCLUSIVE, facts)
 
 

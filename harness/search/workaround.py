@@ -56,6 +56,8 @@ class Cures:
     """The keys for which fewer layers may do."""
     is_overflow: bool = False
     """The CPU shows that an overflow of FP16 is the cause, and the cures rest on that and not on repeats."""
+    obstacle: str = ""
+    """What this machine did to keep a setting from being tested, or else why none could be."""
 
 
 def find_workarounds(
@@ -135,10 +137,14 @@ class _Settings(Search[Tweaked]):
         builds = self.builds
         marks = [mark for each, mark in builds.marks.items() if each not in ((), (_RECORD,))]
         untested, cures = marks.count(UNTESTED), _slow_ones_last(list(map(self._cure, found)))
-        facts = Cures(
-            suited.failure, suited, cures, len(marks) - untested, untested, self._cut_short, is_overflow
+        tested, cells = len(marks) - untested, list(map(builds.cell, builds.marks))
+        obstacles = [self._nodes(suited).failure, *(cell.obstacle for cell in cells)]
+        obstacles += [cell.message for cell in cells if cell.outcome is Outcome.SKIPPED and not tested]
+        obstacle = next(filter(None, obstacles), "")
+        facts = Cures(suited.failure, suited, cures, tested, untested, self._cut_short, is_overflow, obstacle)
+        status = (
+            Status.FOUND if found else Status.NOT_FIXED if tested and not obstacle else Status.INCONCLUSIVE
         )
-        status = Status.FOUND if found else Status.NOT_FIXED if facts.tested else Status.INCONCLUSIVE
         # The steps of a search among layers tell a reader nothing.
         shown = [each for each in builds.marks if each in found or not any(t.key in _SEARCHED for t in each)]
         confidence = None if is_overflow else self.trials.confidence(found)

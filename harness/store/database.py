@@ -113,7 +113,8 @@ class Store:
                 write_atomically(self.folder / str(cell.log), self._mask.text(log))
         # The store travels with the report, so it holds nothing more private than that does.
         kept = self._mask.record(cell)
-        is_reusable = cell.outcome not in UNTESTED and (kept is cell or _is_judged_alike(cell, kept))
+        is_settled = cell.outcome not in UNTESTED and not cell.obstacle
+        is_reusable = is_settled and (kept is cell or _is_judged_alike(cell, kept))
         past = PastResult(
             finished=cell.finished,
             outcome=cell.outcome,
@@ -128,7 +129,7 @@ class Store:
                 *(cell.outcome, past.model_dump_json(), kept.model_dump_json()),
             )
             if run is not None:
-                self.contents.put(kept, None if cell.outcome in UNTESTED else inputs)
+                self.contents.put(kept, inputs if is_settled else None)
         return cell
 
     def find(self, reuse_key: str) -> Cell | None:

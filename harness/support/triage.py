@@ -29,6 +29,7 @@ from harness.models.demands import demands_of
 from harness.models.description import ModelInput
 from harness.models.precisions import find_overflows
 from harness.models.prepare import Material, Preparer
+from harness.models.reference import LostError
 from harness.report.answer import tell
 from harness.report.remedies import python_lines
 from harness.report.stacks import component, package_of
@@ -173,7 +174,8 @@ class Triager:
             return
         self._check_model(variant, environment if has_run else None)
         if variant.precision == "fp16" and self._is_about_outputs():
-            result.overflows = find_overflows(self.preparer, variant) or []
+            with contextlib.suppress(LostError):
+                result.overflows = find_overflows(self.preparer, variant)
         if cell.failed:
             self._search(variant, environment)
         result.status = self._status()
@@ -290,15 +292,16 @@ class Triager:
         if not version:
             product, version = package_of(cell), component(cell, package_of(cell))
         if product in PRODUCTS and (parser := parser_of(product, version)):
-            self.result.lacking_release = f"{name_of(product)} {version}"
             with contextlib.suppress(InputError):
                 self.result.lacks = find_lacks(demands_of(variant, self.preparer), product)[parser.release]
+                self.result.lacking_release = f"{name_of(product)} {version}"
 
     def _judge(self, cell: Cell) -> Reproduction:
         if self.result.needs_shapes or self.result.needs_inputs:
             return Reproduction.NOT_RUN
         if not cell.failed:
-            return Reproduction.NOT_RUN if cell.outcome in UNTESTED else Reproduction.NOT_REPRODUCED
+            is_untested = cell.outcome in UNTESTED or (cell.obstacle and not self._names_a_cause())
+            return Reproduction.NOT_RUN if is_untested else Reproduction.NOT_REPRODUCED
         if self._is_posted_error(cell):
             return Reproduction.REPRODUCED
         kind, is_building = self.post.error.kind, cell.stage in (Stage.PARSE, Stage.BUILD)

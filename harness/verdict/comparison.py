@@ -10,6 +10,7 @@ import numpy as np
 
 from harness.formats.results import Difference
 from harness.formats.values import format_dims
+from harness.models.reference import LostError
 from harness.verdict.float_errors import Errors, Excess
 from harness.verdict.parts import Array, draw_map
 from harness.verdict.tolerances import NARROWING, Limits
@@ -57,10 +58,18 @@ def compare_outputs(
         return None if found is None or (len(found) and found.shape[1:] != expected[name].shape) else found
 
     def compare(name: str, array: Array) -> Difference:
-        found = Difference(output=name, total=array.size, against=against)
-        return _compare(
-            found, actual.get(name), array, limits(name), functools.partial(moves, name), check_types
+        found, own = (
+            Difference(output=name, total=array.size, against=against),
+            functools.partial(moves, name),
         )
+        try:
+            return _compare(found, actual.get(name), array, limits(name), own, check_types)
+        except LostError as error:
+            # Fixed limits would both miss faults and invent them, and only on a machine that is short.
+            size = f" by {found.relative_l2:.3g} (relative L2)" if found.relative_l2 else ""
+            found.message = f"output {name} differs{size}"
+            why = f"and its noise could not be measured: {error.message}"
+            return _undecided(found, why).replace(is_noise_lost=True)
 
     with np.errstate(all="ignore"):
         return [compare(name, array) for name, array in expected.items()]

@@ -1,5 +1,6 @@
 """Holds the outputs of each shape against the references."""
 
+import contextlib
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from harness.models.description import FP16_MAX, Mark, Rounding
 from harness.models.inputs import Feed
 from harness.models.noise import Noise
 from harness.models.prepare import SHORTEST_REFERENCE_SECONDS, Prepared
-from harness.models.reference import References
+from harness.models.reference import LostError, References
 from harness.verdict.made_up import excuse_differences
 from harness.verdict.measurements import summarize_latency
 from harness.verdict.tolerances import Limits, choose_limits, choose_rounding
@@ -65,7 +66,7 @@ class Checker:
         if expected.status is Reference.NONE:
             update["outcome"] = Outcome.PASS
         elif reason := self._why_not_compared(feed, inferred):
-            update |= {"outcome": Outcome.RAN, "message": reason}
+            update |= {"outcome": Outcome.RAN, "message": reason, "has_lost_step": expected.is_lost}
         else:
             update |= self._compare(feed, inferred["outputs"], folder)
         return result.model_copy(update=update)
@@ -127,13 +128,13 @@ class Checker:
         wrong = next((each for each in differences if each.sort), None)
         if not wrong and (says_nothing(other) or not any(array.size for array in other.values())):
             return result.replace(message="they hold no finite value; give `inputs`")
-        if not (odd := wrong or next((each for each in differences if each.is_undecided), None)):
+        if not (odd := wrong or _first_undecided(differences)):
             return result.replace(outcome=Outcome.PASS, differences=differences)
         if feed.reference and feed.reference.info.is_random:
             return result.replace(message="the model draws random numbers")
         outcome = Outcome.MISMATCH if wrong else Outcome.RAN
         result = result.replace(outcome=outcome, message=odd.message, differences=differences)
-        return excuse_differences(result, feed)
+        return excuse_differences(result.replace(has_lost_step=odd.is_noise_lost), feed)
 
     def _why_not_compared(self, feed: Feed, inferred: dict[str, Any]) -> str | None:
         if feed.expected.status is Reference.REJECTED:
@@ -166,7 +167,11 @@ class Checker:
             if wrong and not any(each.sort for each in self.differences(feed, actual, second)):
                 message = "the references disagree, and the outputs match ONNX's own evaluator"
                 return {"outcome": Outcome.RAN, "message": message}
-        overflow = self._note_fp16(feed, is_wrong=wrong is not None)
+        try:
+            overflow, is_lost = self._note_fp16(feed, is_wrong=wrong is not None), False
+        except LostError as error:
+            overflow = f"this was computed in FP32, and the look for FP16 overflows failed: {error.message}"
+            is_lost = True
         if wrong:
             return {"outcome": Outcome.MISMATCH, "message": wrong.message, "differences": differences}
         if says_nothing(expected):
@@ -174,8 +179,10 @@ class Checker:
                 "outcome": Outcome.RAN,
                 "message": "the reference has no finite value to compare; give `inputs`",
             }
-        if doubt := overflow or next((each.message for each in differences if each.is_undecided), None):
-            return {"outcome": Outcome.RAN, "message": doubt, "differences": differences}
+        if overflow:
+            return _ran(overflow, differences, is_lost)
+        if undecided := _first_undecided(differences):
+            return _ran(undecided.message, differences, undecided.is_noise_lost)
         self._note_noise(differences)
         return {"outcome": Outcome.PASS, "differences": differences}
 
@@ -213,7 +220,8 @@ class Checker:
             )
             return loss_from_narrowing(narrow, plain)
         if any(Mark.INT8 in marks for marks in noise.model.info.marks.values()):
-            return _read_arrays(replace(noise, rounding=Rounding(0)).sample(FEW_RUNS))
+            with contextlib.suppress(LostError):
+                return _read_arrays(replace(noise, rounding=Rounding(0)).sample(FEW_RUNS))
         return {}
 
     def _limits(self, output: str) -> Limits:
@@ -270,6 +278,16 @@ class Checker:
             return None
         second = self.references.second_opinion(model, feed.files, only_if_quick=only_if_quick)
         return _read_arrays(second.outputs)
+
+
+def _first_undecided(differences: list[Difference]) -> Difference | None:
+    """One whose noise was lost goes first, as the user can mend that."""
+    undecided = (each for each in differences if each.is_undecided)
+    return max(undecided, key=lambda each: each.is_noise_lost, default=None)
+
+
+def _ran(why: str, differences: list[Difference], is_lost: bool) -> dict[str, Any]:
+    return {"outcome": Outcome.RAN, "message": why, "differences": differences, "has_lost_step": is_lost}
 
 
 def _read_outputs(folder: Path, files: dict[str, str]) -> dict[str, Any]:

@@ -96,16 +96,19 @@ def test_a_model_that_the_reference_refuses_is_not_said_to_fit(layers):
     assert (trace.ground, trace.evidence, exit_code(trace)) == ("no_reference", None, 4)
 
 
-def test_nor_is_one_whose_values_could_not_all_be_looked_at(layers, monkeypatch):
+@pytest.mark.parametrize("step", ["find_overflows", "evaluate"])
+def test_nor_is_one_whose_values_could_not_all_be_looked_at(layers, monkeypatch, tmp_path, step):
     def call(child, function, *given, **values):
-        if function.endswith("find_overflows") and np.load(values["inputs"]["x"]).size > 3:
+        if function.endswith(step) and np.load(values["inputs"]["x"]).size > 3:
             raise CallError("no result within 600 s", raised=False)
         return real(child, function, *given, **values)
 
     real = ChildProcess.call
+    monkeypatch.setenv("HARNESS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(ChildProcess, "call", call)
     trace = layers(parse("g (float[n] x) => (float[n] y) { y = Exp(x) }"), shapes=[{"n": 3}, {"n": 5}])
     assert (trace.ground, exit_code(trace)) == ("no_reference", 4)
+    assert "no result within 600 s" in " ".join(trace.details)
 
 
 def test_an_overflow_is_found_in_a_model_whose_tensors_do_not_fit_in_memory_together(tmp_path, settings):
