@@ -2,11 +2,13 @@
 
 import itertools
 
+import numpy as np
 import pytest
 
 from harness import api
 from harness.api import layer_traces
 from harness.models.process import CallError, ChildProcess
+from harness.models.reference import Expected, References
 from tests.models import HOST, pad_average_pool, parse, write_case
 
 FAULTY = "onnxruntime=1.20.1"
@@ -90,6 +92,19 @@ def test_fp16_computed_in_fp32_is_no_pass_without_the_look_for_overflows(lose, c
     result = api.triage(post, folder / "model.onnx", environment=HOST, to=tmp_path / "to", settings=settings)
     assert result.status == "inconclusive"
     assert CAUSE in result.reply
+
+
+def test_stored_outputs_still_pass_a_model_that_the_reference_cannot_run(lose, case, settings, monkeypatch):
+    def compute(references, evaluator, *given):
+        lacking = Expected.unavailable("no such operator")
+        return lacking if evaluator == "onnxruntime" else real(references, evaluator, *given)
+
+    real, x = References.compute, np.float16([1, 2])
+    monkeypatch.setattr(References, "compute", compute)
+    lose("find_overflows")
+    model = parse("g (float16[2] x) => (float16[2] y) { y = Neg(x) }")
+    np.savez((folder := case(model, inputs={"x": x}, reference="stored.npz")) / "stored.npz", y=-x)
+    assert api.run([folder], environments=[HOST], settings=settings).cells[0].outcome == "pass"
 
 
 def test_a_conversion_that_could_not_be_checked_says_so(lose, case, settings):

@@ -9,7 +9,7 @@ from harness.formats.outcomes import Reference
 from harness.models.description import Rounding
 from harness.models.load import Model, cached_model
 from harness.models.process import CallError
-from harness.models.reference import LostError, References
+from harness.models.reference import Expected, LostError, References
 
 # Each run's outputs are kept.
 _MOST_OUTPUT_BYTES = 128 << 20
@@ -28,12 +28,17 @@ class Noise:
     rounding: Rounding
     timeout: float
 
+    @property
+    def plain(self) -> Expected:
+        """The run with no noise."""
+        return self.references.compute("onnxruntime", self.model.path, self.inputs, self.timeout)
+
     def sample(self, runs: int, gain: float = 1) -> dict[str, Path]:
         """For each output, a file of how far it moved in each run that left it its shape.
 
         `gain` multiplies the rounding. It is empty where the model cannot be run so. It may raise LostError.
         """
-        plain = self.references.compute("onnxruntime", self.model.path, self.inputs, self.timeout)
+        plain = self.plain
         size = sum(path.stat().st_size for path in plain.outputs.values())
         if plain.status is not Reference.OK or self.model.info.is_random or size > _MOST_OUTPUT_BYTES:
             return {}

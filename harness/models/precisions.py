@@ -89,11 +89,10 @@ def find_overflows(preparer: Preparer, variant: Variant) -> list[Overflow]:
     operators = {node: operator for operator, nodes in model.info.nodes.items() for node in nodes}
     each_feed, failures, refusals = [], list[str](), list[str]()
     for feed in preparer.feeds(variant):
-        plain = preparer.run_reference(model.path, feed.files, timeout)
-        if plain.status is not Reference.OK:
+        noise = Noise(preparer.references, model, feed.files, Rounding(0), timeout)
+        if (plain := noise.plain).status is not Reference.OK:
             (refusals if plain.status is Reference.REJECTED else failures).append(plain.message)
             continue
-        noise = Noise(preparer.references, model, feed.files, Rounding(0), timeout)
         try:
             each_feed.append(noise.overflows({}, in_weights=True, narrows_all=variant.precision == "fp16"))
         except LostError as error:

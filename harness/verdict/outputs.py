@@ -260,10 +260,13 @@ class Checker:
             )
         was_widened = self.runtime.facts.on_cpu or self.cell.is_precision_unused
         noise = self._noise(feed) if is_wrong or was_widened else None
+        # Stored outputs may check a model that the CPU cannot run, such as one with a plugin.
+        if noise is None or noise.plain.status is not Reference.OK:
+            return None
         # Our own conversion leaves large weights in FP32.
         by_node, is_narrowed = self.variant.precisions_by_node, self.prepared.is_narrowed
         narrows_all = is_narrowed or self.prepared.route == "flag"
-        overflows = noise and noise.overflows(by_node, in_weights=not is_narrowed, narrows_all=narrows_all)
+        overflows = noise.overflows(by_node, in_weights=not is_narrowed, narrows_all=narrows_all)
         if not overflows:
             return None
         (place, value), *others = overflows
