@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from harness.formats.environment import environment_label
-from harness.formats.outcomes import FAILURES, Kind, Outcome, Reason, Reference, Stage
+from harness.formats.outcomes import FAILURES, UNTESTED, Kind, Outcome, Reason, Reference, Stage
 from harness.formats.variants import variant_label
 
 
@@ -206,6 +206,11 @@ class Cell(Record):
         if self.outcome is Outcome.RAN:
             return lost_step(self.shapes)
         return self.message if self.outcome is Outcome.BROKEN else ""
+
+    @property
+    def is_settled(self) -> bool:
+        """It ran, and nothing on this machine kept it from a verdict."""
+        return self.outcome not in UNTESTED and not self.obstacle
 
     @property
     def leak(self) -> int | None:

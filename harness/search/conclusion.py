@@ -132,8 +132,7 @@ class Search(ABC, Generic[Key]):
 
     def without_failure(self, facts: object) -> Conclusion:
         """For a search whose first candidate did not fail."""
-        cell = self.trials.cells[0]
-        is_tested = cell.outcome not in UNTESTED and not cell.obstacle
+        is_tested = self.trials.cells[0].is_settled
         return self.conclude(Status.NOT_REPRODUCED if is_tested else Status.INCONCLUSIVE, facts)
 
 

@@ -18,7 +18,7 @@ from harness.formats.errors import BrokenError, InputError
 from harness.formats.files import write_atomically
 from harness.formats.identity import question
 from harness.formats.out_folder import LOGS, STORE, is_store
-from harness.formats.outcomes import FAILURES, UNTESTED
+from harness.formats.outcomes import FAILURES
 from harness.formats.privacy import Mask
 from harness.formats.results import CaseInfo, Cell, Finding, PastResult, Run
 from harness.formats.runtimes import RUNTIMES, Runtime
@@ -113,8 +113,7 @@ class Store:
                 write_atomically(self.folder / str(cell.log), self._mask.text(log))
         # The store travels with the report, so it holds nothing more private than that does.
         kept = self._mask.record(cell)
-        is_settled = cell.outcome not in UNTESTED and not cell.obstacle
-        is_reusable = is_settled and (kept is cell or _is_judged_alike(cell, kept))
+        is_reusable = cell.is_settled and (kept is cell or _is_judged_alike(cell, kept))
         past = PastResult(
             finished=cell.finished,
             outcome=cell.outcome,
@@ -129,7 +128,7 @@ class Store:
                 *(cell.outcome, past.model_dump_json(), kept.model_dump_json()),
             )
             if run is not None:
-                self.contents.put(kept, inputs if is_settled else None)
+                self.contents.put(kept, inputs if cell.is_settled else None)
         return cell
 
     def find(self, reuse_key: str) -> Cell | None:

@@ -215,8 +215,7 @@ class Checker:
         if built and prepared.is_narrowed and prepared.route == "graph":
             # The converter has run both, to check its work.
             plain, narrow = (
-                _read_arrays(self.references.compute("onnxruntime", path, feed.files, noise.timeout).outputs)
-                for path in (noise.model.path, built.path)
+                _read_arrays(each.plain.outputs) for each in (noise, replace(noise, model=built))
             )
             return loss_from_narrowing(narrow, plain)
         if any(Mark.INT8 in marks for marks in noise.model.info.marks.values()):
