@@ -16,6 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 WAYS = {"plain": [], "fresh": ["--no-fork"]}
+NOT_RUN = {None, "skipped", "broken"}
 # A lock of its own, and no wait to see whether the others are busy.
 _HARNESS = """
 import pathlib, runpy, sys
@@ -49,7 +50,7 @@ def compare(out):
     """Whether every cell ran in both ways, and ended alike."""
     plain, fresh = (read_cells(out / way) for way in WAYS)
     both = plain.keys() & fresh.keys()
-    ran = sorted(key for key in both if not {plain[key]["outcome"], fresh[key]["outcome"]} & {None, "broken"})
+    ran = sorted(key for key in both if not {plain[key]["outcome"], fresh[key]["outcome"]} & NOT_RUN)
     changed = [key for key in ran if ending(plain[key]) != ending(fresh[key])]
     for key in changed:
         print(*key, *ending(plain[key]), "but fresh", *ending(fresh[key]))
