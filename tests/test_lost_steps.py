@@ -4,12 +4,15 @@ import itertools
 
 import numpy as np
 import pytest
+from onnx.helper import tensor_dtype_to_np_dtype
+from onnx.reference import ReferenceEvaluator
 
 from harness import api
 from harness.api import layer_traces
+from harness.formats.outcomes import Reference
 from harness.models.process import CallError, ChildProcess
 from harness.models.reference import Expected, References
-from tests.models import HOST, pad_average_pool, parse, write_case
+from tests.models import HOST, normal, pad_average_pool, parse, write_case
 
 FAULTY = "onnxruntime=1.20.1"
 CAUSE = "no result within 600 s"
@@ -41,6 +44,34 @@ def lose(monkeypatch):
 @pytest.fixture
 def case(tmp_path):
     return lambda model, **keys: write_case(tmp_path / "case", model, **keys)
+
+
+@pytest.fixture
+def reference_gives(monkeypatch):
+    """Stands in for each of ONNX Runtime's runs as the reference. Stored outputs are still read."""
+    real = References.compute
+
+    def start(expected):
+        def compute(references, evaluator, *given):
+            return expected if evaluator == "onnxruntime" else real(references, evaluator, *given)
+
+        monkeypatch.setattr(References, "compute", compute)
+
+    return start
+
+
+@pytest.fixture
+def with_stored_outputs(case):
+    def write(model, **keys):
+        given = model.graph.input[0].type.tensor_type
+        x = normal(*(dim.dim_value for dim in given.shape.dim)).astype(
+            tensor_dtype_to_np_dtype(given.elem_type)
+        )
+        folder = case(model, inputs={"x": x}, reference="stored.npz", **keys)
+        np.savez(folder / "stored.npz", y=ReferenceEvaluator(model).run(None, {"x": x})[0])
+        return folder
+
+    return write
 
 
 def noisy():
@@ -77,10 +108,28 @@ def test_lost_noise_gives_no_verdict_and_is_not_resumed(lose, case, settings, mo
     assert api.run([folder], environments=[stack], resume=True, settings=settings).cells[0].outcome == truth
 
 
-def test_an_upgrade_is_not_safe_for_lack_of_noise(lose, case, settings):
-    lose("measure")
+@pytest.mark.parametrize(
+    ("model", "stack", "exit_code"),
+    [(noisy, HOST, 3), (faint_fault, FAULTY, 3), (overflowing, HOST, 0)],
+    ids=["healthy", "faulty", "overflowing"],
+)
+def test_stored_outputs_give_no_verdict_if_the_run_that_noise_starts_from_is_lost(
+    reference_gives, with_stored_outputs, settings, model, stack, exit_code
+):
+    reference_gives(Expected(Reference.UNAVAILABLE, message=CAUSE, is_lost=True))
+    results = api.run(
+        [with_stored_outputs(model(), precision="fp16")], environments=[stack], settings=settings
+    )
+    assert (results.cells[0].outcome, results.exit_code) == ("ran", exit_code)
+    assert CAUSE in results.cells[0].message
+
+
+@pytest.mark.parametrize("step", ["measure", "evaluate"])
+def test_an_upgrade_is_not_safe_for_lack_of_noise(lose, case, settings, step):
+    lose(step)
     upgrade = api.compare([case(faint_fault(), precision="fp16")], old=HOST, new=FAULTY, settings=settings)
     assert [(each.change, each.is_safe) for each in upgrade.comparisons] == [("unknown", False)]
+    assert CAUSE in upgrade.comparisons[0].summary
 
 
 def test_fp16_computed_in_fp32_is_no_pass_without_the_look_for_overflows(lose, case, settings, tmp_path):
@@ -94,16 +143,12 @@ def test_fp16_computed_in_fp32_is_no_pass_without_the_look_for_overflows(lose, c
     assert CAUSE in result.reply
 
 
-def test_stored_outputs_still_pass_a_model_that_the_reference_cannot_run(lose, case, settings, monkeypatch):
-    def compute(references, evaluator, *given):
-        lacking = Expected.unavailable("no such operator")
-        return lacking if evaluator == "onnxruntime" else real(references, evaluator, *given)
-
-    real, x = References.compute, np.float16([1, 2])
-    monkeypatch.setattr(References, "compute", compute)
+def test_stored_outputs_still_pass_a_model_that_the_reference_cannot_run(
+    lose, reference_gives, with_stored_outputs, settings
+):
+    reference_gives(Expected.unavailable("no such operator"))
     lose("find_overflows")
-    model = parse("g (float16[2] x) => (float16[2] y) { y = Neg(x) }")
-    np.savez((folder := case(model, inputs={"x": x}, reference="stored.npz")) / "stored.npz", y=-x)
+    folder = with_stored_outputs(parse("g (float16[2] x) => (float16[2] y) { y = Neg(x) }"))
     assert api.run([folder], environments=[HOST], settings=settings).cells[0].outcome == "pass"
 
 

@@ -33,16 +33,23 @@ class Noise:
         """The run with no noise."""
         return self.references.compute("onnxruntime", self.model.path, self.inputs, self.timeout)
 
+    def can_run(self) -> bool:
+        """Whether the CPU can run this model at all. Raises LostError where that is not known."""
+        if (plain := self.plain).is_lost:
+            raise LostError(plain.message)
+        return plain.status is Reference.OK
+
     def sample(self, runs: int, gain: float = 1) -> dict[str, Path]:
         """For each output, a file of how far it moved in each run that left it its shape.
 
         `gain` multiplies the rounding. It is empty where the model cannot be run so. It may raise LostError.
         """
-        plain = self.plain
-        size = sum(path.stat().st_size for path in plain.outputs.values())
-        if plain.status is not Reference.OK or self.model.info.is_random or size > _MOST_OUTPUT_BYTES:
+        if self.model.info.is_random or not self.can_run():
             return {}
-        values = {"plain": plain.outputs, "rounding": asdict(self.rounding), "runs": runs, "gain": gain}
+        plain = self.plain.outputs
+        if sum(path.stat().st_size for path in plain.values()) > _MOST_OUTPUT_BYTES:
+            return {}
+        values = {"plain": plain, "rounding": asdict(self.rounding), "runs": runs, "gain": gain}
         files, _, folder = self._ask("measure", **values)
         return {name: folder / file for name, file in (files or {}).items()}
 
