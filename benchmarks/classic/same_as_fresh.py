@@ -54,6 +54,8 @@ def compare(out):
     changed = [key for key in ran if ending(plain[key]) != ending(fresh[key])]
     for key in changed:
         print(*key, *ending(plain[key]), "but fresh", *ending(fresh[key]))
+    for key in sorted(both.difference(ran)):
+        print(*key, "was not compared:", plain[key]["outcome"], "and fresh", fresh[key]["outcome"])
     outcomes, planned = Counter(plain[key]["outcome"] for key in ran), len(plain | fresh)
     followers = sum(bool(plain[key]["earlier_cells"]) for key in ran)
     print(f"{len(ran)} of {planned} cells ran in both ways: {dict(outcomes.most_common())}")
