@@ -12,7 +12,7 @@ from harness.api import layer_traces
 from harness.formats.outcomes import Reference
 from harness.models.process import CallError, ChildProcess
 from harness.models.reference import Expected, References
-from tests.models import HOST, normal, pad_average_pool, parse, write_case
+from tests.models import HOST, normal, normalized_residual, pad_average_pool, parse, write_case
 
 FAULTY = "onnxruntime=1.20.1"
 CAUSE = "no result within 600 s"
@@ -34,7 +34,7 @@ def lose(monkeypatch):
 
             return method
 
-        is_cached = name in ("evaluate", "measure", "find_overflows", "agree")
+        is_cached = name in ("evaluate", "measure", "find_overflows", "agree", "restructure")
         monkeypatch.setattr(ChildProcess, "call", real_call if is_cached else guarded(real_call))
         monkeypatch.setattr(ChildProcess, "remember", guarded(real_remember) if is_cached else real_remember)
 
@@ -132,6 +132,32 @@ def test_an_upgrade_is_not_safe_for_lack_of_noise(lose, case, settings, step):
     assert CAUSE in upgrade.comparisons[0].summary
 
 
+@pytest.mark.parametrize("reference", ["none", "onnxruntime", "stored"])
+def test_a_later_inference_that_differs_is_not_overlooked_for_lack_of_noise(
+    reference_gives, case, with_stored_outputs, settings, reference
+):
+    reference_gives(Expected(Reference.UNAVAILABLE, message=CAUSE, is_lost=True))
+    model = normalized_residual()
+    folder = with_stored_outputs(model) if reference == "stored" else case(model, reference=reference)
+    upgrade = api.compare([folder], old="onnxruntime=1.19.2", new="onnxruntime=1.18.1", settings=settings)
+    (found,) = upgrade.comparisons
+    assert (found.change, found.is_safe, found.new_outcome) == ("unknown", False, "ran")
+    assert CAUSE in found.summary
+
+
+def test_half_of_a_model_does_not_pass_for_the_whole(case, settings, monkeypatch):
+    def compute(references, evaluator, model, inputs, timeout):
+        lost = Expected(Reference.UNAVAILABLE, message=CAUSE, is_lost=True)
+        return real(references, evaluator, model, inputs, timeout) if np.load(inputs["flag"]) else lost
+
+    real = References.compute
+    monkeypatch.setattr(References, "compute", compute)
+    model = parse("g (float[4] x, bool flag) => (float[4] y) { minus = Neg(x) y = Where(flag, x, minus) }")
+    (cell,) = api.run([case(model)], environments=[HOST], settings=settings).cells
+    assert [shape.outcome for shape in cell.shapes] == ["pass", "ran"]
+    assert CAUSE in cell.obstacle
+
+
 def test_fp16_computed_in_fp32_is_no_pass_without_the_look_for_overflows(lose, case, settings, tmp_path):
     folder = case(overflowing(), precision="fp16")
     lose("find_overflows")
@@ -156,6 +182,26 @@ def test_a_conversion_that_could_not_be_checked_says_so(lose, case, settings):
     lose("agree")
     (cell,) = api.run([case(noisy(), options={"opset": 17})], environments=[HOST], settings=settings).cells
     assert cell.message.endswith(f"the result could not be checked: {CAUSE}")
+
+
+@pytest.mark.parametrize(("axis", "outcome", "exit_code"), [(1, "ran", 3), (2, "pass", 0)])
+def test_a_conversion_whose_runs_were_lost_is_not_blamed_on_the_runtime(
+    reference_gives, with_stored_outputs, settings, axis, outcome, exit_code
+):
+    """Converted to opset 11, only a Softmax over the last axis stays the same."""
+    reference_gives(Expected(Reference.UNAVAILABLE, message=CAUSE, is_lost=True))
+    model = parse(f"g (float[2,3,4] x) => (float[2,3,4] y) {{ y = Softmax<axis={axis}>(x) }}")
+    folder = with_stored_outputs(model, options={"opset": 11}, tolerance={"rtol": 0.01, "atol": 0.01})
+    results = api.run([folder], environments=[HOST], settings=settings)
+    assert (results.cells[0].outcome, results.exit_code) == (outcome, exit_code)
+    assert (CAUSE in results.cells[0].message) == (outcome == "ran")
+
+
+def test_nothing_helps_only_if_the_conversions_were_made(lose, case, settings):
+    lose("restructure")
+    finding = api.workaround(case(pad_average_pool()), FAULTY, keys=["threads", "opset"], settings=settings)
+    assert (finding.status, finding.headline[:9]) == ("inconclusive", "No answer")
+    assert CAUSE in finding.answer
 
 
 def test_searches_have_no_answer_without_the_reference_and_a_later_one_has(lose, case, settings, tmp_path):

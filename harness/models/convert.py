@@ -1,11 +1,11 @@
 """Has a model converted as a variant asks, and makes sure that the conversion did not break it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from harness.catalog.features import Route
-from harness.formats.errors import SkipError
+from harness.formats.errors import BrokenError, SkipError
 from harness.formats.outcomes import Reference
 from harness.formats.variants import Variant
 from harness.models.description import HeldNode
@@ -24,6 +24,8 @@ class Converter:
     references: References
     variant: Variant
     timeout: float
+    lost: list[str] = field(default_factory=list)
+    """The cause of each lost run that was to show that a rewrite keeps the model's outputs."""
 
     def convert(self, model: Model, route: Route | None, inputs: dict[str, Path]) -> Model:
         """`inputs` calibrate Q/DQ nodes, and test each step."""
@@ -67,12 +69,13 @@ class Converter:
     def _checked(self, source: Model, result: Model, inputs: dict[str, Path], must_agree: bool) -> Model:
         if self.variant.case.spec.reference == "none":
             return result
-        before = self.references.compute("onnxruntime", source.path, inputs, self.timeout)
-        if before.status is not Reference.OK:
-            return result
-        after = self.references.compute("onnxruntime", result.path, inputs, self.timeout)
-        if after.status is Reference.REJECTED:
-            raise self._failure(f"the result is not valid: {after.message}")
+        before = after = self.references.compute("onnxruntime", source.path, inputs, self.timeout)
+        if before.status is Reference.OK:
+            after = self.references.compute("onnxruntime", result.path, inputs, self.timeout)
+            if after.status is Reference.REJECTED:
+                raise self._failure(f"the result is not valid: {after.message}")
+        if must_agree and after.is_lost:
+            self.lost.append(after.message)
         try:
             if must_agree and after.status is Reference.OK and not self.references.agree(before, after):
                 raise self._failure("the result has other outputs")
@@ -86,7 +89,9 @@ class Converter:
             _, folder = child.fill(function, source=source.path, **values)
             return cached_model(child, folder)
         except CallError as error:
-            raise self._failure(error.message) from None
+            failure = self._failure(error.message)
+            # A search may rule out a conversion that was refused, but not one that was lost.
+            raise (failure if error.raised else BrokenError(failure.message)) from None
 
     def _failure(self, cause: str) -> SkipError:
         return SkipError(f"the model could not be converted for {self.variant}: {cause[:300]}")

@@ -90,7 +90,11 @@ class Feeder:
         if not (off and self.model):
             return None
         other = replace(data, ranges=data.ranges | off)
-        return other if _worth(self._try(self.feed(run, other, is_tried=True))) == 1 else None
+        result = self._try(self.feed(run, other, is_tried=True))
+        if result.is_lost:
+            # That is no refusal, and to leave the set out would let half of the model pass for the whole.
+            result = self._try(self.feed(run, data, is_tried=True))
+        return other if _worth(result) == 1 else None
 
     def guess(self, outline: Outline, data: DataSet, count: int) -> Guess:
         """At most `count` sizes for each of the outline's symbols."""

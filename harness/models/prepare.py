@@ -96,6 +96,8 @@ class Prepared:
     notes: list[str] = field(default_factory=list)
     is_narrowed: bool = False
     """The harness rewrote the model to give it its precision."""
+    lost_check: str = ""
+    """Why it is not known whether the harness's rewrite of the model kept its outputs."""
 
     @property
     def feeds(self) -> list[Feed]:
@@ -308,7 +310,7 @@ class Preparer:
             )
         if variant.options.layer_precisions and not (is_narrowed or builds[0].held_nodes):
             notes.append("`layer_precisions` changed nothing: none of its nodes computes floats.")
-        return Prepared(material, builds, route, notes, is_narrowed)
+        return Prepared(material, builds, route, notes, is_narrowed, next(iter(converter.lost), ""))
 
     def _with_expected(self, feed: Feed, variant: Variant, model: Model | None, timeout: float) -> Feed:
         evaluator, stored = variant.case.spec.reference, self.material(variant).files.get("reference")

@@ -68,11 +68,15 @@ def compare_outputs(
             # Fixed limits would both miss faults and invent them, and only on a machine that is short.
             size = f" by {found.relative_l2:.3g} (relative L2)" if found.relative_l2 else ""
             found.message = f"output {name} differs{size}"
-            why = f"and its noise could not be measured: {error.message}"
-            return _undecided(found, why).replace(is_noise_lost=True)
+            return leave_unjudged(found, f"and its noise could not be measured: {error.message}")
 
     with np.errstate(all="ignore"):
         return [compare(name, array) for name, array in expected.items()]
+
+
+def leave_unjudged(found: Difference, why: str) -> Difference:
+    """For an output that differs, where a step that its verdict needs was lost."""
+    return _undecided(found, why).replace(is_noise_lost=True)
 
 
 def loss_from_narrowing(narrow: Mapping[str, Array], plain: Mapping[str, Array]) -> dict[str, Array]:

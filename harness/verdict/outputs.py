@@ -79,17 +79,19 @@ class Checker:
         result = first.replace(runs_checked=first.runs_checked | {occasion: repeat["runs"]})
         if files is None or first.outcome is Outcome.MISMATCH:
             return result
-        if first.reference is Reference.OK and not self._why_not_compared(feed, repeat):
-            later = result.replace(**self._compare(feed, files, folder))
-            if later.outcome in (Outcome.PASS, first.outcome):
-                return result
-        else:
+        is_compared = first.reference is Reference.OK and not self._why_not_compared(feed, repeat)
+        later = result.replace(**self._compare(feed, files, folder)) if is_compared else result
+        # A lost step leaves both at `ran`, however far apart they are.
+        if not is_compared or (later.has_lost_step and later.outcome is first.outcome):
             now, then = (_read_outputs(folder, each) for each in (files, self._files[feed.index]))
             apart = self._beside(feed, now, then, "the first run's")
-            if first.unsteady or apart.outcome is not Outcome.MISMATCH:
+            if first.unsteady or not (apart.outcome is Outcome.MISMATCH or apart.has_lost_step):
                 return result
             # A plugin or an engine may draw random numbers unseen, so only a reference can call it a fault.
-            later = result.replace(outcome=Outcome.RAN, message=apart.message)
+            is_lost = later.has_lost_step or apart.has_lost_step
+            later = later.replace(**_ran(apart.message, later.differences, is_lost))
+        elif later.outcome in (Outcome.PASS, first.outcome):
+            return result
         self._files[feed.index], when = files, _OCCASIONS[occasion]
         differences = [d.replace(message=f"{when}, {d.message}") if d.sort else d for d in later.differences]
         return later.replace(unsteady=occasion, message=f"{when}, {later.message}", differences=differences)
@@ -149,7 +151,7 @@ class Checker:
 
     def _compare(self, feed: Feed, files: dict[str, str], folder: Path) -> dict[str, Any]:
         # Imported here because a run that only builds never needs numpy.
-        from harness.verdict.comparison import says_nothing
+        from harness.verdict.comparison import leave_unjudged, says_nothing
 
         actual = _read_outputs(folder, files)
         expected = _read_arrays(feed.expected.outputs)
@@ -172,6 +174,10 @@ class Checker:
         except LostError as error:
             overflow = f"this was computed in FP32, and the look for FP16 overflows failed: {error.message}"
             is_lost = True
+        if wrong and (cause := self.prepared.lost_check):
+            why = f"and the model's conversion could not be checked: {cause}"
+            unjudged = [leave_unjudged(each, why) if each.sort else each for each in differences]
+            return _ran(f"{wrong.message}, {why}", unjudged, is_lost=True)
         if wrong:
             return {"outcome": Outcome.MISMATCH, "message": wrong.message, "differences": differences}
         if says_nothing(expected):

@@ -63,6 +63,14 @@ def pad_average_pool():
     return parse(graph, 11, 6, pads=[0, 0, 1, 1, 0, 0, 1, 1])
 
 
+def normalized_residual():
+    """ONNX Runtime: in FP16, right once and then wrong, from 1.14.1 to 1.18.1."""
+    graph = """g (float16[1,8,8] x) => (float16[1,8,8] y) {
+        normal = LayerNormalization(x, gain, shift) mixed = MatMul(normal, w) y = Add(mixed, x) }"""
+    weights = {"gain": 1 + normal(8) / 4, "shift": normal(8), "w": normal(8, 8) / 3}
+    return parse(graph, 17, 8, **{name: value.astype(np.float16) for name, value in weights.items()})
+
+
 def matmul_batchnorm():
     """ONNX Runtime: an error at build from 1.17.0 to 1.20.1, with graph optimisation on."""
     graph = """g (float[2,5,7] x) => (float[2,5,5] y) {

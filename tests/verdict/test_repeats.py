@@ -12,15 +12,7 @@ from harness.verdict.assessor import Assessor
 from harness.verdict.measurements import leak_per_run
 from harness.worker.repeats import Repeats
 from tests import models
-from tests.models import HOST, write_case
-
-
-def normalized_residual():
-    """ONNX Runtime: in FP16, right once and then wrong, from 1.14.1 to 1.18.1."""
-    graph = """g (float16[1,8,8] x) => (float16[1,8,8] y) {
-        normal = LayerNormalization(x, gain, shift) mixed = MatMul(normal, w) y = Add(mixed, x) }"""
-    weights = {"gain": 1 + models.normal(8) / 4, "shift": models.normal(8), "w": models.normal(8, 8) / 3}
-    return models.parse(graph, 17, 8, **{name: value.astype(np.float16) for name, value in weights.items()})
+from tests.models import HOST, normalized_residual, write_case
 
 
 def labels():
