@@ -124,6 +124,13 @@ def test_stored_outputs_give_no_verdict_if_the_run_that_noise_starts_from_is_los
     assert CAUSE in results.cells[0].message
 
 
+def test_a_pass_elsewhere_does_not_hide_an_unjudged_version_in_the_headline(lose, case, settings):
+    lose("measure")
+    api.run([case(pad_average_pool())], environments=[HOST, FAULTY], settings=settings)
+    summary = (settings.out / "summary.md").read_text()
+    assert "No failure seen, but ONNX Runtime 1.20.1 is not verified" in summary
+
+
 @pytest.mark.parametrize("step", ["measure", "evaluate"])
 def test_an_upgrade_is_not_safe_for_lack_of_noise(lose, case, settings, step):
     lose(step)

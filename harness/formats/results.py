@@ -47,7 +47,7 @@ class Difference(Record):
     is_undecided: bool = False
     """Rounding and a fault cannot be told apart, for the reason in `message`."""
     is_noise_lost: bool = False
-    """It is undecided because the runs that measure its noise crashed, or lacked memory or time."""
+    """It is undecided because a run for its noise, or to check the model's conversion, was lost."""
     error_map: list[list[float]] = []
     """For wrong values: the output as a grid of at most 16 by 32, with the worst error over its limit."""
     error_axes: list[str] = []
