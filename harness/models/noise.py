@@ -33,20 +33,19 @@ class Noise:
         """The run with no noise."""
         return self.references.compute("onnxruntime", self.model.path, self.inputs, self.timeout)
 
-    def can_run(self) -> bool:
-        """Whether the CPU can run this model at all. Raises LostError where that is not known."""
+    def plain_outputs(self) -> dict[str, Path] | None:
+        """None if the CPU cannot run this model at all. Raises LostError where that is not known."""
         if (plain := self.plain).is_lost:
             raise LostError(plain.message)
-        return plain.status is Reference.OK
+        return plain.outputs if plain.status is Reference.OK else None
 
     def sample(self, runs: int, gain: float = 1) -> dict[str, Path]:
         """For each output, a file of how far it moved in each run that left it its shape.
 
         `gain` multiplies the rounding. It is empty where the model cannot be run so. It may raise LostError.
         """
-        if self.model.info.is_random or not self.can_run():
+        if self.model.info.is_random or (plain := self.plain_outputs()) is None:
             return {}
-        plain = self.plain.outputs
         if sum(path.stat().st_size for path in plain.values()) > _MOST_OUTPUT_BYTES:
             return {}
         values = {"plain": plain, "rounding": asdict(self.rounding), "runs": runs, "gain": gain}

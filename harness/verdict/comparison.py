@@ -58,10 +58,8 @@ def compare_outputs(
         return None if found is None or (len(found) and found.shape[1:] != expected[name].shape) else found
 
     def compare(name: str, array: Array) -> Difference:
-        found, own = (
-            Difference(output=name, total=array.size, against=against),
-            functools.partial(moves, name),
-        )
+        found = Difference(output=name, total=array.size, against=against)
+        own = functools.partial(moves, name)
         try:
             return _compare(found, actual.get(name), array, limits(name), own, check_types)
         except LostError as error:

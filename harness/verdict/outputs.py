@@ -266,7 +266,7 @@ class Checker:
         was_widened = self.runtime.facts.on_cpu or self.cell.is_precision_unused
         noise = self._noise(feed) if is_wrong or was_widened else None
         # Stored outputs may check a model that the CPU cannot run, such as one with a plugin.
-        if noise is None or not noise.can_run():
+        if noise is None or noise.plain_outputs() is None:
             return None
         # Our own conversion leaves large weights in FP32.
         by_node, is_narrowed = self.variant.precisions_by_node, self.prepared.is_narrowed
