@@ -204,8 +204,9 @@ def test_a_conversion_whose_runs_were_lost_is_not_blamed_on_the_runtime(
     assert (CAUSE in results.cells[0].message) == (outcome == "ran")
 
 
-def test_nothing_helps_only_if_the_conversions_were_made(lose, case, settings):
-    lose("restructure")
+@pytest.mark.parametrize("step", ["restructure", "agree"])
+def test_nothing_helps_only_if_the_conversions_were_made(lose, case, settings, step):
+    lose(step)
     finding = api.workaround(case(pad_average_pool()), FAULTY, keys=["threads", "opset"], settings=settings)
     assert (finding.status, finding.headline[:9]) == ("inconclusive", "No answer")
     assert CAUSE in finding.answer

@@ -19,7 +19,7 @@ _QDQ_OPSET = 13
 
 @dataclass(frozen=True)
 class Converter:
-    """Raises SkipError where a converter fails, which the runtime under test must not be blamed for."""
+    """Raises SkipError or BrokenError where a converter fails, so that the runtime is not blamed."""
 
     references: References
     variant: Variant
@@ -60,7 +60,7 @@ class Converter:
         try:
             found = self.references.child.read(function, model.path, precisions=precisions)
         except CallError as error:
-            raise self._failure(error.message) from None
+            raise self._failed_call(error) from None
         return [HeldNode(**node) for node in found]
 
     def fix_shapes(self, model: Model, shapes: dict[str, list[int]]) -> Model:
@@ -80,7 +80,7 @@ class Converter:
             if must_agree and after.status is Reference.OK and not self.references.agree(before, after):
                 raise self._failure("the result has other outputs")
         except CallError as error:
-            raise self._failure(f"the result could not be checked: {error.message}") from None
+            raise self._failed_call(error, "the result could not be checked: ") from None
         return result
 
     def _apply(self, name: str, source: Model, **values: Any) -> Model:
@@ -89,9 +89,12 @@ class Converter:
             _, folder = child.fill(function, source=source.path, **values)
             return cached_model(child, folder)
         except CallError as error:
-            failure = self._failure(error.message)
-            # A search may rule out a conversion that was refused, but not one that was lost.
-            raise (failure if error.raised else BrokenError(failure.message)) from None
+            raise self._failed_call(error) from None
+
+    def _failed_call(self, error: CallError, lead: str = "") -> SkipError | BrokenError:
+        """A search may rule out a conversion that was refused, but not one that was lost."""
+        failure = self._failure(lead + error.message)
+        return failure if error.raised else BrokenError(failure.message)
 
     def _failure(self, cause: str) -> SkipError:
         return SkipError(f"the model could not be converted for {self.variant}: {cause[:300]}")
