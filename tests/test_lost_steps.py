@@ -34,7 +34,7 @@ def lose(monkeypatch):
 
             return method
 
-        is_cached = name in ("evaluate", "measure", "find_overflows", "agree", "restructure")
+        is_cached = name in ("evaluate", "measure", "find_overflows", "agree", "restructure", "held_nodes")
         monkeypatch.setattr(ChildProcess, "call", real_call if is_cached else guarded(real_call))
         monkeypatch.setattr(ChildProcess, "remember", guarded(real_remember) if is_cached else real_remember)
 
@@ -228,7 +228,7 @@ def test_searches_have_no_answer_without_the_reference_and_a_later_one_has(lose,
     assert (result.status, result.is_flaky) == ("found", False)
 
 
-@pytest.mark.parametrize("step", ["narrowed_nodes", "find_overflows"])
+@pytest.mark.parametrize("step", ["narrowed_nodes", "find_overflows", "held_nodes"])
 def test_nothing_helps_only_if_the_layers_were_tried(lose, case, settings, step):
     graph = """g (float[4,4] x) => (float[4,4] y) {
         a = Add(x, big) b = Mul(a, a) turned = Transpose(b) flat = Flatten(turned) y = Sqrt(flat) }"""
