@@ -97,6 +97,8 @@ def load(base, repository, monkeypatch, tmp_path):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("HARNESS_APT_REPOSITORY", repository)
     monkeypatch.setattr("harness.catalog.releases.NGC_IMAGE", base)
+    # These images are small, and must not need the room of those that they stand for.
+    monkeypatch.setattr("harness.environments.provider._disk_needed", lambda stack: 0)
 
     def run(environment, libraries, more=""):
         source = (
