@@ -19,8 +19,8 @@ from harness.models.process import CallError
 from harness.reduce.case_writer import CaseWriter, Written
 from harness.reduce.graph import Graph, Part
 from harness.reduce.search import Hints
-from harness.search.conclusion import MisledError, Prober, took_shortcut
-from harness.verdict.judge import failure_of
+from harness.search.conclusion import MisledError, Prober
+from harness.verdict.judge import failure_of, may_be_inherited, took_shortcut
 from harness.verdict.transitions import same_failure
 
 # TensorRT names a fused region after its first and last nodes, which change with every cut.
@@ -196,6 +196,10 @@ class Trials:
         else:
             # With one set of timings, each try of a flaky fault would get the same tactics.
             cell = self.prober.trial(*place, timings=self.tries == 1)
+            # Another failure would be read as the end of the fault.
+            if may_be_inherited(cell) and (good or not self.fault.shows_in(cell)):
+                self.count += 1
+                cell = self.prober.probe(*place, reuse=False, keep=False)
         if took_shortcut(cell):
             self.shortcuts.append(Shortcut(cell.earlier_cells > 0, not good and self.fault.shows_in(cell)))
         is_broken = cell.outcome is Outcome.BROKEN

@@ -112,7 +112,8 @@ class Executor:
             cell.tactics = {}
         masked = mask_cell(cell, secrets := secrets_of(task))
         # A stored cell is held against its case again, for which a masked error would not do.
-        key = self.environment_key(task) if masked.evidence == cell.evidence else None
+        is_reusable = masked.evidence == cell.evidence and judge.is_independent(cell)
+        key = self.environment_key(task) if is_reusable else None
         return replace(
             attempts[shown], cell=masked, log=redact(attempts[shown].log, secrets), environment_key=key
         )
@@ -186,9 +187,12 @@ class Executor:
             prepared = self._take_steps(task, gpu, built, attempt)
             cell, variant = attempt.cell, task.variant
             cell.built_with = built.cell.versions if built else {}
-            if prepared.is_narrowed and cell.failed and cell.stage is Stage.PARSE:
-                unconverted = replace(task, variant=variant.replace(precision="fp32"), is_builder=False)
-                control = self._try(unconverted, gpu).cell
+            is_refused = cell.failed and cell.stage is Stage.PARSE and not judge.may_be_inherited(cell)
+            if prepared.is_narrowed and is_refused:
+                unconverted = variant.replace(precision="fp32")
+                control = self._try(
+                    replace(task, variant=unconverted, is_builder=False, pace=Pace.FRESH), gpu
+                ).cell
                 attempt.cell = judge.excuse_conversion(cell, control, variant.precision)
         except WorkerError as error:
             # The cells before may be the reason that it was lost.

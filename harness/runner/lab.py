@@ -147,8 +147,8 @@ class Lab:
     def trial(self, variant: Variant, environment: Environment, *, timings: bool = True) -> Cell:
         """A quick look, which is not stored. `timings` allows those that earlier trials' builders took."""
         self.preparer.material(variant)
-        task = self.planner.plan(variant, environment)
-        ((_, attempt),) = self.run([replace(task, is_trial=True, pace=Pace.QUICK, borrows_timings=timings)])
+        task, borrows = self.planner.plan(variant, environment), timings and self.settings.fork
+        ((_, attempt),) = self.run([replace(task, is_trial=True, pace=Pace.QUICK, borrows_timings=borrows)])
         self.observer.finished(attempt.cell)
         return attempt.cell
 

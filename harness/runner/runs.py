@@ -9,8 +9,9 @@ from harness.formats.results import CaseInfo, Cell, Run
 from harness.formats.variants import Case, Variant
 from harness.models.prepare import Preparer
 from harness.runner.cell import Attempt
-from harness.runner.plan import Task
+from harness.runner.plan import Pace, Task
 from harness.store.database import Store
+from harness.verdict.judge import is_independent
 
 _JUDGED_BY = {"command", "reference", "tolerance", "timeout", "build_only"}
 
@@ -25,7 +26,7 @@ class MatrixRun:
         self._store, self._preparer, self._repeat = store, preparer, repeat
         self._positions = {task: position for position, task in enumerate(tasks)}
         plan, done = [task.cell.id for task in tasks], store.contents.inputs() if resume else {}
-        self.left = [t for t in tasks if t.cell.id not in done or done[t.cell.id] != self._inputs(t)]
+        self.left = [t for t in tasks if t.cell.id not in done or done[t.cell.id] not in self._current(t)]
         """Those that have no result yet, or whose case or environment has changed since."""
         with store.transaction():
             self._number = (store.last_run(plan) if resume else None) or store.start_run(self.run, plan)
@@ -47,7 +48,7 @@ class MatrixRun:
             reuse_key=reuse_key(task.variant, attempt.environment_key, self._preparer),
             run=self._number,
             position=self._positions[task],
-            inputs=self._inputs(task),
+            inputs=self._inputs(task, is_shared=not is_independent(attempt.cell)),
         )
 
     def complete(self, seconds: float, gpu_seconds: float) -> None:
@@ -61,14 +62,21 @@ class MatrixRun:
         header = Mask().record(self.run).model_dump(exclude={"cases"}) | {"strict": self._is_strict}
         self._store.contents.put_fact("run", header)
 
-    def _inputs(self, task: Task) -> str | None:
+    def _current(self, task: Task) -> set[str | None]:
+        """A pass after other cells does not stand for a task that must have a process of its own."""
+        return {self._inputs(task, is_shared=is_shared) for is_shared in {False, task.pace is Pace.SHARED}}
+
+    def _inputs(self, task: Task, *, is_shared: bool) -> str | None:
         """--resume keeps a result for as long as this stays the same."""
         if task.cell.outcome:
             return None
         case, cell = task.variant.case, task.cell
         expectations = case.spec.model_dump(include={"expect", "reported"})
         variant = _variant_key(task.variant, self._preparer)
-        return digest(variant, cell.resolved, cell.isolation, expectations, _info(case).digest, self._repeat)
+        inputs = digest(
+            variant, cell.resolved, cell.isolation, expectations, _info(case).digest, self._repeat
+        )
+        return digest(inputs, "shared") if is_shared else inputs
 
 
 def reuse_key(variant: Variant, environment_key: str | None, preparer: Preparer) -> str | None:

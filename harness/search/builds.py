@@ -1,18 +1,19 @@
 """Makes the builds of a workaround: quick ones to look with, and independent ones for the answer to rest on.
 
 A quick build shares its process with others, and may borrow their timings. It saves most of the time, and may
-mislead, so the shortcuts end as soon as two builds of the same settings disagree.
+mislead, so the shortcuts end as soon as two builds of the same settings disagree, or they find nothing.
 """
 
 from harness.formats.environment import Environment
-from harness.formats.outcomes import UNTESTED, Kind, Outcome, Stage
+from harness.formats.outcomes import UNTESTED, Kind, Outcome
 from harness.formats.results import Cell
 from harness.formats.runtimes import RUNTIMES
 from harness.formats.variants import Variant
-from harness.search.conclusion import MisledError, Prober, took_shortcut
+from harness.search.conclusion import MisledError, Prober
 from harness.search.history import Mark
 from harness.search.trials import Trials
 from harness.search.tweaks import STEERING, Tweaked
+from harness.verdict.judge import is_independent, may_be_inherited
 from harness.verdict.transitions import same_failure
 
 
@@ -36,11 +37,16 @@ class Builds:
             self._looks.add((), target)
             self._looks.aim(())
 
+    @property
+    def has_only_glanced(self) -> bool:
+        """Whether the shortcuts are on, and some setting has had no build without them."""
+        return self._is_hasty and not all(any(map(is_independent, cells)) for cells in self._seen.values())
+
     def start_again(self) -> None:
-        """With no shortcuts, and with only the builds that took none."""
+        """With no shortcuts, and with only the builds that none can have changed."""
         self.trials = self._looks = Trials(self._run)
         for tweaks, cells in self._seen.items():
-            for cell in (cell for cell in cells if not took_shortcut(cell)):
+            for cell in filter(is_independent, cells):
                 self.trials.add(tweaks, cell)
         self.trials.aim(())
 
@@ -103,11 +109,9 @@ class Builds:
 
     def _trial(self, tweaks: Tweaked, *, timings: bool) -> Cell:
         cell = self._counted(self._prober.trial(self.variant_of(tweaks), self._environment, timings=timings))
-        is_new_failure = cell.failed and not same_failure(cell, self.trials.once(()))
-        is_models_doing = cell.stage is Stage.PARSE or cell.outcome is Outcome.MISMATCH
-        if took_shortcut(cell) and (
-            cell.outcome is Outcome.BROKEN or (is_new_failure and not is_models_doing)
-        ):
+        # Wrong outputs change their sort from one set of layers to the next, and are still the fault.
+        is_expected = cell.outcome is Outcome.MISMATCH or same_failure(cell, self.trials.once(()))
+        if may_be_inherited(cell) and not is_expected:
             return self.probe(tweaks, reuse=False)
         return self._checked(tweaks, cell)
 

@@ -61,11 +61,6 @@ class MisledError(Exception):
     """Trials that took shortcuts cannot be trusted, and the search must start again with probes."""
 
 
-def took_shortcut(cell: Cell) -> bool:
-    """Whether other cells may have had a say in this trial. If not, it is as good as a probe."""
-    return bool(cell.earlier_cells or cell.has_borrowed_timings)
-
-
 @dataclass(frozen=True)
 class Conclusion:
     """`report.answer.tell` puts it into words."""

@@ -119,19 +119,30 @@ class _Settings(Search[Tweaked]):
         try:
             return self._search(suited)
         except MisledError:
-            self.prober.note("two builds of one setting disagree; starting again with no shortcuts")
-            self.builds.start_again()
-            self._cut_short.clear()
+            self._start_again("two builds of one setting disagree")
             return self._search(suited)
+
+    def _start_again(self, reason: str) -> None:
+        self.prober.note(f"{reason}; starting again with no shortcuts")
+        self.builds.start_again()
+        self._cut_short.clear()
 
     def _search(self, suited: Tweaks) -> Conclusion:
         self.trials.follow(())
         if self.trials.is_too_rare:
             return self.conclude(Status.INCONCLUSIVE, None, suited.version or None)
+        found = self._find(suited)
+        # That nothing helps is an answer too.
+        if not found and self.builds.has_only_glanced:
+            self._start_again("nothing helped in quick builds")
+            found = self._find(suited)
+        return self._conclude(suited, found)
+
+    def _find(self, suited: Tweaks) -> list[Tweaked]:
         tweaks = [tweak for tweak in suited if self._may_try(tweak.key)]
         alone = [*self._alone(tweaks), *self._fewest_tactics(suited), *self._fewest_layers(suited)]
         found = self._confirmed(sorted(alone, key=lambda cure: KEYS.index(cure[0].key)), suited)
-        return self._conclude(suited, found or self._confirmed(self._together(tweaks), suited))
+        return found or self._confirmed(self._together(tweaks), suited)
 
     def _conclude(self, suited: Tweaks, found: list[Tweaked], *, is_overflow: bool = False) -> Conclusion:
         builds = self.builds

@@ -166,11 +166,20 @@ def excuse_neighbours(cell: Cell, neighbours: Neighbours) -> Cell:
     return cell.replace(shapes=shapes, message=f"{cause}. Run it again on a free GPU.")
 
 
-def may_be_inherited(cell: Cell) -> bool:
-    """Whether what is wrong with it could come from the cells that its process ran before."""
+def took_shortcut(cell: Cell) -> bool:
+    return bool(cell.earlier_cells or cell.has_borrowed_timings)
+
+
+def is_independent(cell: Cell) -> bool:
+    """Whether no other cell can have had a say in it. A parser's refusal depends on the model alone."""
     is_refused = (cell.outcome, cell.stage) == (Outcome.ERROR, Stage.PARSE) and cell.kind in _OF_THE_MODEL
+    return is_refused or not took_shortcut(cell)
+
+
+def may_be_inherited(cell: Cell) -> bool:
+    """Whether what is wrong with it could come from the process or the timings of earlier cells."""
     is_amiss = cell.failed or cell.outcome is Outcome.BROKEN or bool(cell.leak) or cell.is_unsteady
-    return cell.earlier_cells > 0 and is_amiss and not is_refused
+    return is_amiss and not is_independent(cell)
 
 
 def note_uncounted(cell: Cell, uncounted: Cell) -> Cell:

@@ -21,10 +21,11 @@ from harness.formats.runtimes import RUNTIMES
 from harness.formats.threads import in_background
 from harness.runner.lab import Lab
 from tests import models
+from tests.buried import bury
 from tests.environments.test_gpus import TAKE
 from tests.models import HOST
 
-RTX = "tensorrt-rtx=1.4"
+RTX, FAULTY = "tensorrt-rtx=1.4", "onnxruntime=1.20.1"
 # A fault of state: it ends the process at the given session, counted within a process or over all.
 SPOILER = """
 import os, onnxruntime
@@ -40,6 +41,14 @@ def spoil(model, settings, providers=None):
         os.abort()
     return make(model, settings)
 onnxruntime.InferenceSession = spoil
+"""
+PARSER_SPOILER = """
+import os, tensorrt_rtx
+make, mine = tensorrt_rtx.OnnxParser, []
+def spoil(*given):
+    mine.append(1)
+    return os.abort() if len(mine) == 2 else make(*given)
+tensorrt_rtx.OnnxParser = spoil
 """
 STARTER = """
 import os, onnxruntime
@@ -119,7 +128,7 @@ def test_a_process_is_kept_in_a_container_too(settings, tmp_path):
 
 
 def test_wrong_outputs_count_from_a_fresh_process(run):
-    cells = run([models.healthy(), models.pad_average_pool()], "onnxruntime=1.20.1")
+    cells = run([models.healthy(), models.pad_average_pool()], FAULTY)
     assert summary(cells) == [("pass", 0), ("mismatch", 0)]
 
 
@@ -149,6 +158,40 @@ def test_a_worker_that_is_lost_after_other_cells_costs_no_result(spoiled):
 def test_outputs_that_an_earlier_cell_made_unreadable_cost_no_result(spoiled):
     cells = spoiled("own == 2 and setattr(__import__('numpy'), 'save', lambda *_, **__: None)")
     assert summary(cells) == [("pass", 0), ("pass", 0)]
+
+
+def test_an_inherited_crash_of_the_parser_is_not_blamed_on_a_conversion(run, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(PARSER_SPOILER)
+    cells = run([models.healthy()] * 2, RTX, precision="fp16", env={"PYTHONPATH": str(tmp_path)})
+    assert summary(cells) == [("built", 0), ("built", 0)]
+
+
+def test_a_search_takes_no_pass_that_followed_another_cell(run, settings, tmp_path):
+    each = [models.parse(f"g (float[2] x) => (float[2] y) {{ y = {name}(x) }}") for name in ("Neg", "Abs")]
+    assert summary(run(each, FAULTY)) == [("pass", 0), ("pass", 1)]
+    with Lab(settings) as lab:
+        variants = [load_case(tmp_path / f"case-{n}").variants()[0] for n in range(2)]
+        cells = [lab.probe(variant, parse_environment(FAULTY)) for variant in variants]
+    assert [cell.reused for cell in cells] == [True, False]
+
+
+@pytest.mark.parametrize(("fork", "earlier_cells"), [(True, 1), (False, 0)])
+def test_no_fork_resumes_no_pass_that_followed_another_cell(run, settings, tmp_path, fork, earlier_cells):
+    before = run([models.healthy()] * 2)
+    cases, settings = sorted(tmp_path.glob("case-*")), replace(settings, fork=fork)
+    after = api.run(cases, environments=[HOST], resume=True, settings=settings).cells
+    assert summary(after) == [("pass", 0), ("pass", earlier_cells)]
+    assert [new.log == old.log for old, new in zip(before, after, strict=True)] == [True, fork]
+
+
+def test_a_reduction_does_not_take_an_inherited_crash_for_the_end_of_its_fault(settings, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SPOILER.format("own == 3"))
+    model = bury(models.pad_average_pool(), after=1, blocks=2)
+    case = models.write_case(
+        tmp_path / "case", model, options={"threads": 1}, env={"PYTHONPATH": str(tmp_path)}
+    )
+    result = api.reduce(case, environment=FAULTY, to=tmp_path / "small", settings=settings)
+    assert (result.operators, result.is_minimal) == (["Pad", "AveragePool"], True)
 
 
 def test_trials_share_a_process_and_a_probe_never_does(settings, tmp_path):

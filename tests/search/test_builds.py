@@ -120,6 +120,29 @@ def test_shortcuts_that_hide_the_fault_are_given_up(search, hiding):
     assert (finding.workarounds[0].layers, finding.failure_rate) == (["node7"], 1)
 
 
+@pytest.mark.parametrize(
+    ("key", "hiding"), [("fold_constants", "cached"), ("layer_precisions", "cached"), ("workspace", "kept")]
+)
+def test_a_remedy_that_the_shortcuts_hide_is_found(search, key, hiding):
+    finding, _ = search(
+        lambda variant, held, way: bool(variant.changes or held) and way != hiding, keys=[key]
+    )
+    assert finding.status == "found"
+    assert finding.confidence >= 0.99
+
+
+def test_nothing_helps_only_after_a_fresh_build_of_each_setting(search):
+    fresh = set()
+
+    def is_right(variant, held, way):
+        if way == "fresh":
+            fresh.add(variant.options.opset)
+        return False
+
+    assert search(is_right, keys=["opset"])[0].status == "not_fixed"
+    assert fresh == {None, 13, 17, 21}
+
+
 def test_settings_that_steer_the_builder_never_borrow_its_timings(search):
     def is_right(variant, held, way):
         return variant.options.tf32 is False and way != "cached"
