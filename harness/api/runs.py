@@ -103,7 +103,7 @@ def run(
             planned = plan.plan_matrix(chosen, variants_of(named, changes), lab.resolver, lab.planner.plan)
             tasks = selection.shard_tasks(selection.filter_tasks(planned, only), shard)
             tasks = selection.failed_last_time(tasks, last) if last else tasks
-            tasks = [task.in_a_run(repeat) if lab.settings.fork else task for task in tasks]
+            tasks = plan.share_processes(tasks, repeat, [last, earlier]) if lab.settings.fork else tasks
             if not (dry_run or resume):
                 lab.start_ahead(tasks)
             checked = [task.variant for task in tasks if not (dry_run and task.variant.has_script)]

@@ -156,7 +156,7 @@ class _Reducer:
                 self._search(trials)
             except MisledError:
                 prober.note("Quick trials and fresh builds disagree. Starting again with no shortcuts")
-                trials.is_hasty, trials.shortcuts = False, []
+                trials.is_hasty, trials.shortcuts, trials.tries = False, [], tries
                 result.has_further_fault, result.harmless_wrong_nodes = False, 0
                 self._search(trials)
             result.trials = max(result.trials, trials.count)
@@ -194,6 +194,7 @@ class _Reducer:
             rest = fault.graph.leading_to(outputs, corrected=[*harmless, suspect])
             if not outputs or suspect in rest.nodes or not trials.fails_within_limit(rest):
                 return part
+            trials.confirm(rest)
             # One NaN spoils all that follows, so outputs that stay as wrong only show a second fault.
             has_nan = any(each.sort == "nan" for each in cell.wrong_outputs.values())
             if has_nan or not fault.is_unchanged_in(trials.failures[rest]):

@@ -218,10 +218,21 @@ class Trials:
 
     def check_shortcuts(self, failing: Part) -> None:
         """A trial that passed says nothing until the fault has shown under the same shortcuts."""
-        relevant = [each for each in self.shortcuts if each.in_used_process] or self.shortcuts
-        is_on_trust = bool(relevant) and not any(each.shows_fault for each in relevant)
-        if is_on_trust and self.has_room and not self.fails(failing):
+        # The check itself may end in a fresh process, and then shows nothing.
+        if self._is_on_trust() and self.has_room and (not self.fails(failing) or self._is_on_trust()):
             raise MisledError
+
+    def confirm(self, failing: Part) -> None:
+        """Repeats it with no shortcuts, where the result says more than the written case will show."""
+        if took_shortcut(self.failures[failing]):
+            self.is_hasty = False
+            if not self.fails(failing):
+                raise MisledError
+            self.is_hasty = True
+
+    def _is_on_trust(self) -> bool:
+        relevant = [each for each in self.shortcuts if each.in_used_process] or self.shortcuts
+        return bool(relevant) and not any(each.shows_fault for each in relevant)
 
     def _is_valid(self, part: Part, written: Written) -> bool:
         """An invalid graph can fail in the very words of the fault."""

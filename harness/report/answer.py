@@ -13,6 +13,7 @@ from harness.search.bisect import Timeline
 from harness.search.conclusion import Conclusion
 from harness.search.upgrade import Pair
 from harness.search.workaround import Cures
+from harness.verdict.judge import is_independent
 from harness.verdict.transitions import failure_key
 
 
@@ -62,7 +63,8 @@ def _wider_story(finding: Finding, target: Cell, report: Results) -> Story | Non
     if not goes_along_releases(finding):
         return None
     kept = [each for each in report.findings if question(each) != question(finding)]
-    cases = summarise(report.replace(findings=[*kept, finding]))
+    cells = list(filter(is_independent, report.cells))
+    cases = summarise(report.replace(cells=cells, findings=[*kept, finding]))
     stories = next(case for case in cases if case.name == finding.case).about(failure_key(target)).stories
     own = (story for story in stories if story.has(target))
     return next((story for story in own if story.is_beyond(finding)), None)

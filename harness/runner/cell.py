@@ -187,8 +187,8 @@ class Executor:
             prepared = self._take_steps(task, gpu, built, attempt)
             cell, variant = attempt.cell, task.variant
             cell.built_with = built.cell.versions if built else {}
-            is_refused = cell.failed and cell.stage is Stage.PARSE and not judge.may_be_inherited(cell)
-            if prepared.is_narrowed and is_refused:
+            is_unread = cell.failed and cell.stage is Stage.PARSE and not judge.may_be_inherited(cell)
+            if prepared.is_narrowed and is_unread:
                 unconverted = variant.replace(precision="fp32")
                 control = self._try(
                     replace(task, variant=unconverted, is_builder=False, pace=Pace.FRESH), gpu

@@ -1,7 +1,7 @@
 """Decides, before anything is installed, which cells a run has, and where each will run or why it cannot."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Literal, Protocol
@@ -13,17 +13,18 @@ from harness.catalog.stack import Stack
 from harness.formats.environment import MAX_CELLS, Environment
 from harness.formats.errors import BrokenError, HarnessError, InputError, SkipError
 from harness.formats.groups import group_by
-from harness.formats.identity import cell_id
+from harness.formats.identity import cell_id, request_key
 from harness.formats.matrix import Matrix
 from harness.formats.outcomes import Outcome
-from harness.formats.results import Cell
+from harness.formats.privacy import Mask
+from harness.formats.results import Cell, Results
 from harness.formats.secrets import hide_arguments, is_hidden
 from harness.formats.selector import names_gpu
 from harness.formats.settings import Settings
 from harness.formats.threads import Once
 from harness.formats.variants import Variant
 from harness.verdict.expectations import is_selected
-from harness.verdict.judge import not_run
+from harness.verdict.judge import is_refusal, not_run
 from harness.verdict.outputs import Outputs
 
 
@@ -69,7 +70,8 @@ class Task:
 
     def in_a_run(self, repeat: int) -> "Task":
         """It may share a process, unless repeats are asked for or a failure is likely."""
-        return self if repeat > 1 or self.variant.case.spec.reported else replace(self, pace=Pace.SHARED)
+        spec = self.variant.case.spec
+        return self if repeat > 1 or spec.reported or spec.expect else replace(self, pace=Pace.SHARED)
 
     @property
     def without_sharing(self) -> "Task":
@@ -219,6 +221,13 @@ class Planner:
 def _wanted_gpu(environment: Environment, takes_gpu: bool) -> str | None:
     is_on_cpu = environment.runtime and environment.runtime.facts.on_cpu
     return "none" if is_on_cpu and not takes_gpu else environment.get("gpu")
+
+
+def share_processes(tasks: list[Task], repeat: int, earlier: Iterable[Results | None]) -> list[Task]:
+    """A pass would call an earlier failure fixed, so that cell keeps a process of its own."""
+    cells, mask = [cell for results in earlier if results for cell in results.cells], Mask()
+    failed = {request_key(cell) for cell in cells if cell.failed and not is_refusal(cell)}
+    return [t if failed and request_key(mask.record(t.cell)) in failed else t.in_a_run(repeat) for t in tasks]
 
 
 def command_line(command: str, variant: Variant, arguments: list[str], settings: Settings) -> str:

@@ -132,9 +132,9 @@ class _Settings(Search[Tweaked]):
         if self.trials.is_too_rare:
             return self.conclude(Status.INCONCLUSIVE, None, suited.version or None)
         found = self._find(suited)
-        # That nothing helps is an answer too.
-        if not found and self.builds.has_only_glanced:
-            self._start_again("nothing helped in quick builds")
+        # That nothing helps, or only another precision, is an answer too.
+        if self.builds.has_only_glanced and all(cure[0].key == "precision" for cure in found):
+            self._start_again("quick builds found no remedy in this precision")
             found = self._find(suited)
         return self._conclude(suited, found)
 

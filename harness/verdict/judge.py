@@ -170,10 +170,14 @@ def took_shortcut(cell: Cell) -> bool:
     return bool(cell.earlier_cells or cell.has_borrowed_timings)
 
 
+def is_refusal(cell: Cell) -> bool:
+    """Whether the parser refused the model, which depends on the model alone."""
+    return (cell.outcome, cell.stage) == (Outcome.ERROR, Stage.PARSE) and cell.kind in _OF_THE_MODEL
+
+
 def is_independent(cell: Cell) -> bool:
-    """Whether no other cell can have had a say in it. A parser's refusal depends on the model alone."""
-    is_refused = (cell.outcome, cell.stage) == (Outcome.ERROR, Stage.PARSE) and cell.kind in _OF_THE_MODEL
-    return is_refused or not took_shortcut(cell)
+    """Whether no other cell can have had a say in it."""
+    return is_refusal(cell) or not took_shortcut(cell)
 
 
 def may_be_inherited(cell: Cell) -> bool:

@@ -42,6 +42,31 @@ def spoil(model, settings, providers=None):
     return make(model, settings)
 onnxruntime.InferenceSession = spoil
 """
+# After its first session, a process hides the faults of the optimiser.
+HIDER = """
+import os, onnxruntime
+make, mine = onnxruntime.InferenceSession, []
+def hide(model, settings, providers=None):
+    if isinstance(model, bytes):
+        return make(model, settings)
+    mine.append(1)
+    if len(mine) > 1:
+        settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return os.abort() if len(mine) == {crash_at} else make(model, settings)
+onnxruntime.InferenceSession = hide
+"""
+SKEWER = """
+import onnxruntime
+make, mine = onnxruntime.InferenceSession, []
+def skew(model, settings, providers=None):
+    session = make(model, settings)
+    mine.extend([] if isinstance(model, bytes) else [1])
+    if len(mine) == 4:
+        run = session.run
+        session.run = lambda *given: [output + 1 for output in run(*given)]
+    return session
+onnxruntime.InferenceSession = skew
+"""
 PARSER_SPOILER = """
 import os, tensorrt_rtx
 make, mine = tensorrt_rtx.OnnxParser, []
@@ -78,12 +103,26 @@ def run(tmp_path, settings):
 
 
 @pytest.fixture
-def spoiled(run, tmp_path):
-    def spoiled(when):
-        (tmp_path / "sitecustomize.py").write_text(SPOILER.format(when))
-        return run([models.healthy()] * 2, options={"threads": 1}, env={"PYTHONPATH": str(tmp_path)})
+def planted(tmp_path):
+    """The keys of a case whose runtime has this code in it."""
 
-    return spoiled
+    def keys(code):
+        (tmp_path / "sitecustomize.py").write_text(code)
+        return {"options": {"threads": 1}, "env": {"PYTHONPATH": str(tmp_path)}}
+
+    return keys
+
+
+@pytest.fixture
+def spoiled(run, planted):
+    return lambda when: run([models.healthy()] * 2, **planted(SPOILER.format(when)))
+
+
+def around_fault(nodes):
+    """FAULTY gets a Pad and its Pool wrong."""
+    nodes = nodes.replace("Pool", "AveragePool<kernel_shape=[3,3]>")
+    graph = f"g (float[1,3,6,6] x) => (float[1,3,6,6] y) {{ {nodes} }}"
+    return models.parse(graph, 11, 6, pads=[0, 0, 1, 1, 0, 0, 1, 1])
 
 
 def summary(cells):
@@ -97,7 +136,9 @@ def test_cells_follow_each_other_with_logs_of_their_own(run, settings):
     assert all(cell.peak_memory_bytes > 1 << 20 for cell in cells)
 
 
-@pytest.mark.parametrize("keys", [{"fork": False}, {"repeat": 2}, {"reported": "Error"}])
+@pytest.mark.parametrize(
+    "keys", [{"fork": False}, {"repeat": 2}, {"reported": "Error"}, {"expect": {"outcome": "error"}}]
+)
 def test_a_fresh_process_is_used_where_asked_for_or_where_a_failure_is_likely(run, keys):
     assert summary(run([models.healthy()] * 2, **keys)) == [("pass", 0)] * 2
 
@@ -106,10 +147,9 @@ def test_a_fresh_process_is_used_where_asked_for_or_where_a_failure_is_likely(ru
     ("ending", "outcome"), [("pass", "pass"), ("os.abort()", "broken"), ("1/0", "broken")]
 )
 def test_what_the_runtime_does_as_it_starts_ahead_belongs_to_the_first_cell(
-    run, settings, tmp_path, ending, outcome
+    run, settings, planted, ending, outcome
 ):
-    (tmp_path / "sitecustomize.py").write_text(STARTER.format(ending))
-    (cell,) = run([models.healthy()], options={"threads": 1}, env={"PYTHONPATH": str(tmp_path)})
+    (cell,) = run([models.healthy()], **planted(STARTER.format(ending)))
     assert summary([cell]) == [(outcome, 0)]
     assert "starting" in (settings.out / cell.log).read_text().partition("stage setup")[0]
 
@@ -184,14 +224,37 @@ def test_no_fork_resumes_no_pass_that_followed_another_cell(run, settings, tmp_p
     assert [new.log == old.log for old, new in zip(before, after, strict=True)] == [True, fork]
 
 
-def test_a_reduction_does_not_take_an_inherited_crash_for_the_end_of_its_fault(settings, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(SPOILER.format("own == 3"))
-    model = bury(models.pad_average_pool(), after=1, blocks=2)
-    case = models.write_case(
-        tmp_path / "case", model, options={"threads": 1}, env={"PYTHONPATH": str(tmp_path)}
+@pytest.mark.parametrize("way", ["failed", "baseline"])
+def test_a_known_failure_is_not_fixed_by_an_earlier_cell(run, planted, settings, tmp_path, way):
+    run([models.pad_average_pool()] * 2, FAULTY, fork=False, **planted(HIDER.format(crash_at=0)))
+    cases, given = sorted(tmp_path.glob("case-*")), {way: way == "failed" or settings.out}
+    cells = api.run(cases, environments=[FAULTY], settings=replace(settings, jobs=1), **given).cells
+    assert summary(cells) == [("mismatch", 0)] * 2
+
+
+def test_a_bisect_tells_of_no_fix_that_followed_another_cell(run, planted, settings, tmp_path):
+    cells = run([models.healthy(), models.matmul_batchnorm()], FAULTY, **planted(HIDER.format(crash_at=0)))
+    assert summary(cells) == [("pass", 0), ("pass", 1)]
+    finding = api.bisect(
+        tmp_path / "case-1", over="onnxruntime", start="1.19.2", end="1.20.0", settings=settings
     )
+    assert finding.headline == "Not fixed as of ONNX Runtime 1.20.0"
+
+
+@pytest.mark.parametrize(
+    ("code", "model"),
+    [
+        (SPOILER.format("own == 3"), bury(models.pad_average_pool(), after=1, blocks=2)),
+        (HIDER.format(crash_at=9), around_fault("a = Neg(x) b = Abs(a) c = Pad(b, pads) y = Pool(c)")),
+        (SKEWER, around_fault("a = Pad(x, pads) b = Pool(a) c = Neg(b) y = Neg(c)")),
+    ],
+    ids=["a crash is no cure", "a check that ran alone shows nothing", "no second fault"],
+)
+def test_what_a_trial_inherits_does_not_change_a_reduction(planted, settings, tmp_path, code, model):
+    case = models.write_case(tmp_path / "case", model, **planted(code))
     result = api.reduce(case, environment=FAULTY, to=tmp_path / "small", settings=settings)
     assert (result.operators, result.is_minimal) == (["Pad", "AveragePool"], True)
+    assert not result.has_further_fault
 
 
 def test_trials_share_a_process_and_a_probe_never_does(settings, tmp_path):

@@ -6,6 +6,7 @@ import pytest
 
 from harness.formats.environment import parse_environment
 from harness.formats.matrix import load_case
+from harness.formats.outcomes import Outcome, Stage
 from harness.formats.results import Difference, ShapeResult
 from harness.models.precisions import Narrowed
 from harness.report.answer import tell
@@ -129,6 +130,23 @@ def test_a_remedy_that_the_shortcuts_hide_is_found(search, key, hiding):
     )
     assert finding.status == "found"
     assert finding.confidence >= 0.99
+
+
+def test_a_cure_by_fp32_does_not_hide_that_one_layer_would_do(search):
+    finding, _ = search(lambda variant, held, way: "node7" in held and way != "cached", keys=())
+    assert finding.workarounds[0].layers == ["node7"]
+
+
+def test_wrong_outputs_in_a_used_process_do_not_stand_for_an_error(search, monkeypatch):
+    def build(self, variant, way):
+        cell = real(self, variant, way)
+        error = {"outcome": Outcome.ERROR, "stage": Stage.BUILD, "signature": "E", "shapes": []}
+        return cell.replace(**error) if cell.failed and way == "fresh" else cell
+
+    real = Builder.build
+    monkeypatch.setattr(Builder, "build", build)
+    finding, ways = search(lambda variant, held, way: variant.options.tf32 is False, keys=["tf32"])
+    assert (finding.status, ways[-3:]) == ("found", ["fresh"] * 3)
 
 
 def test_nothing_helps_only_after_a_fresh_build_of_each_setting(search):
