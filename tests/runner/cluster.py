@@ -26,6 +26,7 @@ _ISOLATE = ["unshare", *_AS_ROOT, "--net", *_OWN_PROCESSES]
 _IDLE = "echo ready && { sleep infinity & wait; }"
 _RAY = [sys.executable, "-m", "ray.scripts.scripts", "start", "--disable-usage-stats"]
 _RAY += ["--object-store-memory=100000000", "--min-worker-port=0", "--max-worker-port=0"]
+_RAY += ["--include-log-monitor=false"]  # the harness reads nothing that it sends
 
 # No GPU is needed: this stands in for the driver's list, and nothing that it says is measured.
 _DECLARED_NVML = """
