@@ -112,6 +112,7 @@ class Executor:
             cell.tactics = {}
         masked = mask_cell(cell, secrets := secrets_of(task))
         # A stored cell is held against its case again, for which a masked error would not do.
+        # A search takes it for a run of its own, for which a pass after other cells would not.
         is_reusable = masked.evidence == cell.evidence and judge.is_independent(cell)
         key = self.environment_key(task) if is_reusable else None
         return replace(
@@ -189,10 +190,8 @@ class Executor:
             cell.built_with = built.cell.versions if built else {}
             is_unread = cell.failed and cell.stage is Stage.PARSE and not judge.may_be_inherited(cell)
             if prepared.is_narrowed and is_unread:
-                unconverted = variant.replace(precision="fp32")
-                control = self._try(
-                    replace(task, variant=unconverted, is_builder=False, pace=Pace.FRESH), gpu
-                ).cell
+                unconverted = replace(task, variant=variant.replace(precision="fp32"), is_builder=False)
+                control = self._try(replace(unconverted, pace=Pace.FRESH), gpu).cell
                 attempt.cell = judge.excuse_conversion(cell, control, variant.precision)
         except WorkerError as error:
             # The cells before may be the reason that it was lost.

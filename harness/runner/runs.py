@@ -73,10 +73,8 @@ class MatrixRun:
         case, cell = task.variant.case, task.cell
         expectations = case.spec.model_dump(include={"expect", "reported"})
         variant = _variant_key(task.variant, self._preparer)
-        inputs = digest(
-            variant, cell.resolved, cell.isolation, expectations, _info(case).digest, self._repeat
-        )
-        return digest(inputs, "shared") if is_shared else inputs
+        key = digest(variant, cell.resolved, cell.isolation, expectations, _info(case).digest, self._repeat)
+        return digest(key, "shared") if is_shared else key
 
 
 def reuse_key(variant: Variant, environment_key: str | None, preparer: Preparer) -> str | None:

@@ -109,8 +109,8 @@ class Builds:
 
     def _trial(self, tweaks: Tweaked, *, timings: bool) -> Cell:
         cell = self._counted(self._prober.trial(self.variant_of(tweaks), self._environment, timings=timings))
-        # Wrong outputs change their sort from one set of layers to the next, and are still the fault.
         target = self.trials.once(())
+        # Wrong outputs change their sort from one set of layers to the next, and are still the fault.
         is_expected = cell.outcome is target.outcome is Outcome.MISMATCH or same_failure(cell, target)
         if may_be_inherited(cell) and not is_expected:
             return self.probe(tweaks, reuse=False)
