@@ -26,7 +26,7 @@ class MatrixRun:
         self._store, self._preparer, self._repeat = store, preparer, repeat
         self._positions = {task: position for position, task in enumerate(tasks)}
         plan, done = [task.cell.id for task in tasks], store.contents.inputs() if resume else {}
-        self.left = [t for t in tasks if t.cell.id not in done or done[t.cell.id] not in self._current(t)]
+        self.left = [t for t in tasks if t.cell.id not in done or not self._is_current(t, done[t.cell.id])]
         """Those that have no result yet, or whose case or environment has changed since."""
         with store.transaction():
             self._number = (store.last_run(plan) if resume else None) or store.start_run(self.run, plan)
@@ -42,13 +42,14 @@ class MatrixRun:
                 store.contents.expect(task.cell.id, run.started, blank)
 
     def add(self, task: Task, attempt: Attempt) -> Cell:
+        inputs = self._inputs(task)
         return self._store.add(
             attempt.cell.replace(case_digest=_info(task.variant.case).digest),
             attempt.log,
             reuse_key=reuse_key(task.variant, attempt.environment_key, self._preparer),
             run=self._number,
             position=self._positions[task],
-            inputs=self._inputs(task, is_shared=not is_independent(attempt.cell)),
+            inputs=inputs if is_independent(attempt.cell) else _shared(inputs),
         )
 
     def complete(self, seconds: float, gpu_seconds: float) -> None:
@@ -62,19 +63,24 @@ class MatrixRun:
         header = Mask().record(self.run).model_dump(exclude={"cases"}) | {"strict": self._is_strict}
         self._store.contents.put_fact("run", header)
 
-    def _current(self, task: Task) -> set[str | None]:
+    def _is_current(self, task: Task, stored: str | None) -> bool:
         """A pass after other cells does not stand for a task that must have a process of its own."""
-        return {self._inputs(task, is_shared=is_shared) for is_shared in {False, task.pace is Pace.SHARED}}
+        inputs = self._inputs(task)
+        return stored == inputs or (task.pace is Pace.SHARED and stored == _shared(inputs))
 
-    def _inputs(self, task: Task, *, is_shared: bool) -> str | None:
+    def _inputs(self, task: Task) -> str | None:
         """--resume keeps a result for as long as this stays the same."""
         if task.cell.outcome:
             return None
         case, cell = task.variant.case, task.cell
         expectations = case.spec.model_dump(include={"expect", "reported"})
         variant = _variant_key(task.variant, self._preparer)
-        key = digest(variant, cell.resolved, cell.isolation, expectations, _info(case).digest, self._repeat)
-        return digest(key, "shared") if is_shared else key
+        return digest(variant, cell.resolved, cell.isolation, expectations, _info(case).digest, self._repeat)
+
+
+def _shared(inputs: str | None) -> str | None:
+    """Those of a result that followed other cells in its process."""
+    return inputs and digest(inputs, "shared")
 
 
 def reuse_key(variant: Variant, environment_key: str | None, preparer: Preparer) -> str | None:
