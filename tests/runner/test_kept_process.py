@@ -26,7 +26,7 @@ from tests.environments.test_gpus import TAKE
 from tests.models import HOST
 
 RTX, FAULTY = "tensorrt-rtx=1.4", "onnxruntime=1.20.1"
-# A fault of state: it ends the process at the given session, counted within a process or over all.
+# A fault of state: statements that run before each session, which is counted within a process and over all.
 SPOILER = """
 import os, onnxruntime
 make, mine, everyone = onnxruntime.InferenceSession, [], os.path.join(os.path.dirname(__file__), "sessions")
@@ -37,36 +37,17 @@ def spoil(model, settings, providers=None):
     with open(everyone, "a") as file:
         file.write(".")
     own, total = len(mine), os.path.getsize(everyone)
-    if {}:
-        os.abort()
+    {}
     return make(model, settings)
 onnxruntime.InferenceSession = spoil
 """
+CRASH = "if {}: os.abort()"
 # After its first session, a process hides the faults of the optimiser.
-HIDER = """
-import os, onnxruntime
-make, mine = onnxruntime.InferenceSession, []
-def hide(model, settings, providers=None):
-    if isinstance(model, bytes):
-        return make(model, settings)
-    mine.append(1)
-    if len(mine) > 1:
-        settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return os.abort() if len(mine) == {crash_at} else make(model, settings)
-onnxruntime.InferenceSession = hide
-"""
-SKEWER = """
-import onnxruntime
-make, mine = onnxruntime.InferenceSession, []
-def skew(model, settings, providers=None):
-    session = make(model, settings)
-    mine.extend([] if isinstance(model, bytes) else [1])
-    if len(mine) == 4:
-        run = session.run
-        session.run = lambda *given: [output + 1 for output in run(*given)]
-    return session
-onnxruntime.InferenceSession = skew
-"""
+HIDE = "if own > 1: settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL"
+SKEW = """if own == 4:
+        session = make(model, settings)
+        session.run = lambda *given, run=session.run: [output + 1 for output in run(*given)]
+        return session"""
 PARSER_SPOILER = """
 import os, tensorrt_rtx
 make, mine = tensorrt_rtx.OnnxParser, []
@@ -115,7 +96,7 @@ def planted(tmp_path):
 
 @pytest.fixture
 def spoiled(run, planted):
-    return lambda when: run([models.healthy()] * 2, **planted(SPOILER.format(when)))
+    return lambda when: run([models.healthy()] * 2, **planted(spoiler(CRASH.format(when))))
 
 
 def around_fault(nodes):
@@ -123,6 +104,10 @@ def around_fault(nodes):
     nodes = nodes.replace("Pool", "AveragePool<kernel_shape=[3,3]>")
     graph = f"g (float[1,3,6,6] x) => (float[1,3,6,6] y) {{ {nodes} }}"
     return models.parse(graph, 11, 6, pads=[0, 0, 1, 1, 0, 0, 1, 1])
+
+
+def spoiler(*statements):
+    return SPOILER.format("\n    ".join(statements))
 
 
 def summary(cells):
@@ -226,14 +211,14 @@ def test_no_fork_resumes_no_pass_that_followed_another_cell(run, settings, tmp_p
 
 @pytest.mark.parametrize("way", ["failed", "baseline"])
 def test_a_known_failure_is_not_fixed_by_an_earlier_cell(run, planted, settings, tmp_path, way):
-    run([models.pad_average_pool()] * 2, FAULTY, fork=False, **planted(HIDER.format(crash_at=0)))
+    run([models.pad_average_pool()] * 2, FAULTY, fork=False, **planted(spoiler(HIDE)))
     cases, given = sorted(tmp_path.glob("case-*")), {way: way == "failed" or settings.out}
     cells = api.run(cases, environments=[FAULTY], settings=replace(settings, jobs=1), **given).cells
     assert summary(cells) == [("mismatch", 0)] * 2
 
 
 def test_a_bisect_tells_of_no_fix_that_followed_another_cell(run, planted, settings, tmp_path):
-    cells = run([models.healthy(), models.matmul_batchnorm()], FAULTY, **planted(HIDER.format(crash_at=0)))
+    cells = run([models.healthy(), models.matmul_batchnorm()], FAULTY, **planted(spoiler(HIDE)))
     assert summary(cells) == [("pass", 0), ("pass", 1)]
     finding = api.bisect(
         tmp_path / "case-1", over="onnxruntime", start="1.19.2", end="1.20.0", settings=settings
@@ -244,9 +229,12 @@ def test_a_bisect_tells_of_no_fix_that_followed_another_cell(run, planted, setti
 @pytest.mark.parametrize(
     ("code", "model"),
     [
-        (SPOILER.format("own == 3"), bury(models.pad_average_pool(), after=1, blocks=2)),
-        (HIDER.format(crash_at=9), around_fault("a = Neg(x) b = Abs(a) c = Pad(b, pads) y = Pool(c)")),
-        (SKEWER, around_fault("a = Pad(x, pads) b = Pool(a) c = Neg(b) y = Neg(c)")),
+        (spoiler(CRASH.format("own == 3")), bury(models.pad_average_pool(), after=1, blocks=2)),
+        (
+            spoiler(HIDE, CRASH.format("own == 9")),
+            around_fault("a = Neg(x) b = Abs(a) c = Pad(b, pads) y = Pool(c)"),
+        ),
+        (spoiler(SKEW), around_fault("a = Pad(x, pads) b = Pool(a) c = Neg(b) y = Neg(c)")),
     ],
     ids=["a crash is no cure", "a check that ran alone shows nothing", "no second fault"],
 )
